@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(mdrun VERSION 0.1.0 DESCRIPTION "Molecular dynamics on NVIDIA GPUs and on CPUs" LANGUAGES C)
 
 option(MD_CUDA "Build the GPU back end if nvcc is found" ON)
+option(MD_MPI "Build mdrun-mpi too if MPI is found" ON)
 option(MD_TESTS "Build the tests too; needs cmocka" OFF)
 option(MD_WERROR "Treat warnings as errors" OFF)
 option(MD_SANITIZE "Build with AddressSanitizer and UBSan" OFF)

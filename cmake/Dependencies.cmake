@@ -31,3 +31,10 @@ endif()
 
 find_path(FFTW_INCLUDE_DIR fftw3.h REQUIRED)
 find_archive(FFTW_LIBRARY fftw3f REQUIRED)
+
+if(MD_MPI)
+  find_package(MPI COMPONENTS C QUIET)
+  if(NOT MPI_C_FOUND)
+    message(STATUS "No MPI: mdrun-mpi is not built")
+  endif()
+endif()

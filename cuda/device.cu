@@ -26,6 +26,12 @@ static const char *in_plain_words(cudaError_t status)
     }
 }
 
+int gpu_count()
+{
+    int count = 0;
+    return cudaGetDeviceCount(&count) == cudaSuccess ? count : 0;
+}
+
 /* Finding a card does not prove that our code runs on it, so a kernel is tried. */
 bool gpu_probe(int index, MdDevice *device)
 {

@@ -68,6 +68,7 @@ Backend *cpu_backend_create(int count, const ForceField *field, int threads, MdE
 double cpu_backend_bytes(int count, const ForceField *field, const Grid *grid);
 
 /* Without CUDA, md/driver/no_gpu.c stands in for these. */
+int gpu_count(void);
 bool gpu_probe(int index, MdDevice *device);
 Backend *gpu_backend_create(int count, const ForceField *field, int index, MdError *err);
 double gpu_backend_bytes(int count, const ForceField *field, const Grid *grid);

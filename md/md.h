@@ -1,7 +1,10 @@
 /* The engine's public interface: build a simulation from a model, advance it, read its state.
  *
  * Everything is in the model's units and frame. How a run is cut into calls, and what is read in between, never changes
- * its result. */
+ * its result.
+ *
+ * If the model's system is a team's share, every rank makes the same calls, with the same number of steps. Results are
+ * the whole system's, except that arrays by particle cover the share. */
 #ifndef MD_MD_H
 #define MD_MD_H
 
@@ -34,10 +37,13 @@ typedef struct {
 /* Finds a device on which a kernel really runs. */
 bool md_choose_device(MdDeviceRequest request, MdDevice *device, MdError *err);
 
+/* The same kind for all ranks. Those on one machine take its GPUs in turn from `gpu` on, or divide its cores. */
+bool md_choose_team_device(MdTeam *team, MdDeviceRequest request, MdDevice *device, MdError *err);
+
 typedef struct {
     double cutoff, skin;
     MdCoulomb coulomb;            /* The model's, with what the rules have picked. */
-    double host_bytes, gpu_bytes; /* Estimates; the host's covers the model and one MdState too. */
+    double host_bytes, gpu_bytes; /* Estimates for one rank; the host's covers the model and one MdState too. */
 } MdPlan;
 
 /* What a run would use, without starting it. Fails if the model cannot run, on that device or at all. */
@@ -89,11 +95,16 @@ bool md_read_state(MdSimulation *simulation, int extras, MdState *state, MdError
 bool md_place(MdSimulation *simulation, const MdBox *box, const double (*position)[3], const double (*velocity)[3],
               MdError *err);
 
-/* Since md_create. */
+/* This rank's, since md_create. */
 typedef struct {
     double list_seconds; /* Sorting and list builds. */
     double step_seconds; /* Forces, integration and coupling. */
     double gpu_bytes;    /* The most that was held at once. */
+
+    /* In a team. Waiting and messages are part of the times above. */
+    double exchange_seconds;
+    double sent_bytes, sent_messages; /* Ghosts, and particles that move to another rank. */
+    double own_particles, ghosts;     /* At the latest list build. */
 } MdUsage;
 
 MdUsage md_usage(const MdSimulation *simulation);

@@ -1,6 +1,15 @@
 file(GLOB sources CONFIGURE_DEPENDS mdrun/*.c)
-add_executable(mdrun ${sources})
-target_link_libraries(mdrun PRIVATE mdio)
+add_library(mdrun_program OBJECT ${sources})
+target_link_libraries(mdrun_program PUBLIC mdio)
+
+add_executable(mdrun mdrun/ranks/alone.c)
+target_link_libraries(mdrun PRIVATE mdrun_program)
 install(TARGETS mdrun)
+
+if(MPI_C_FOUND)
+  add_executable(mdrun-mpi mdrun/ranks/mpi.c)
+  target_link_libraries(mdrun-mpi PRIVATE mdrun_program MPI::MPI_C)
+  install(TARGETS mdrun-mpi)
+endif()
 
 add_subdirectory(mdtool)

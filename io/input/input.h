@@ -46,6 +46,7 @@ typedef struct {
     const char *path;
     int override_count;
     const char *const *overrides; /* PATH=VALUE */
+    MdTeam *team;                 /* If not NULL, all ranks load the input, and each gets its share of the particles. */
 } InputRequest;
 
 /* Lists all of an input's problems in one go. `input` needs input_free either way. */

@@ -1,6 +1,8 @@
 /* Chooses where a run takes place. */
 #include <omp.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 #include "md/backend.h"
 #include "md/model/memory.h"
@@ -29,5 +31,33 @@ bool md_choose_device(MdDeviceRequest request, MdDevice *device, MdError *err)
     device->threads = request.threads > 0 ? request.threads : omp_get_max_threads();
     device->free_bytes = md_host_memory_available();
     name_cpu(device);
+    return true;
+}
+
+/* A launcher may have bound each rank to cores of its own already. */
+static int cores_of_a_rank(const MdTeam *team)
+{
+    const long even_part = sysconf(_SC_NPROCESSORS_ONLN) / team->local_size;
+    const int allowed = omp_get_max_threads();
+    return getenv("OMP_NUM_THREADS") || allowed < even_part ? allowed : even_part > 1 ? (int)even_part : 1;
+}
+
+bool md_choose_team_device(MdTeam *team, MdDeviceRequest request, MdDevice *device, MdError *err)
+{
+    if (!team)
+        return md_choose_device(request, device, err);
+    const int gpus = request.kind == MD_DEVICE_CPU ? 0 : gpu_count() - request.gpu;
+    request.gpu += gpus > 0 ? team->local_rank % gpus : 0;
+    request.threads = request.threads > 0 ? request.threads : cores_of_a_rank(team);
+    if (!md_choose_device(request, device, err))
+        return false;
+    int64_t all_have_gpus = device->kind == MD_DEVICE_GPU;
+    if (!md_team_least(team, &all_have_gpus, 1, err))
+        return false;
+    if (device->kind == MD_DEVICE_GPU && !all_have_gpus) {
+        request.kind = MD_DEVICE_CPU;
+        md_choose_device(request, device, err);
+        snprintf(device->why_not_gpu, sizeof device->why_not_gpu, "some ranks have none");
+    }
     return true;
 }

@@ -6,6 +6,11 @@
 #ifndef MD_WITH_CUDA
 static const char REASON[] = "this program was built without CUDA";
 
+int gpu_count(void)
+{
+    return 0;
+}
+
 bool gpu_probe(int index, MdDevice *device)
 {
     (void)index;

@@ -5,7 +5,7 @@
 int64_t md_particles_at(const MdModel *model, int64_t step)
 {
     const MdEmission *emission = &model->emission;
-    int64_t count = emission->count > 0 ? emission->initial_count : model->system.count;
+    int64_t count = emission->count > 0 ? emission->initial_count : md_system_total(&model->system);
     for (int k = 0; k < emission->count; k++)
         count +=
             emission->emitters[k].per_step * (step < emission->emitters[k].until ? step : emission->emitters[k].until);

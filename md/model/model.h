@@ -41,7 +41,7 @@ typedef struct {
     MdStage *stages;
 } MdModel;
 
-/* How many particles there are once `step` has been taken. */
+/* How many particles there are, on all ranks, once `step` has been taken. */
 int64_t md_particles_at(const MdModel *model, int64_t step);
 
 void md_model_free(MdModel *model);

@@ -68,10 +68,24 @@ void *md_state_field_data(const MdState *state, const MdStateField *field)
     return field->per_particle ? *(void **)member : member;
 }
 
+static void free_slots(MdState *state)
+{
+#define RELEASE(member) (free(state->member), state->member = NULL)
+    RELEASE(particle), RELEASE(anchor), RELEASE(offset), RELEASE(velocity), RELEASE(force), RELEASE(share);
+#undef RELEASE
+}
+
 bool md_state_allocate(MdState *state, int64_t count, int extras, MdError *err)
 {
     if (state->count != count)
         md_state_free(state);
+    return md_state_resize(state, count, extras, err);
+}
+
+bool md_state_resize(MdState *state, int64_t count, int extras, MdError *err)
+{
+    if (state->count != count)
+        free_slots(state);
     state->count = count;
     const char *what = "a copy of the particles";
 #define ENSURE(member) (state->member || (state->member = md_allocate(count, sizeof *state->member, what, err)))
@@ -94,16 +108,20 @@ bool md_state_allocate_optional(MdState *state, bool signals, int64_t electron_c
            (state->signal = md_allocate(state->count, sizeof *state->signal, "a copy of the particles", err));
 }
 
+bool md_state_allocate_cuts(MdState *state, int64_t cut_count, MdError *err)
+{
+    free(state->cut);
+    state->cut = cut_count > 0 ? md_allocate(cut_count, sizeof *state->cut, "the ranks' boundaries", err) : NULL;
+    state->cut_count = state->cut ? cut_count : 0;
+    return state->cut_count == cut_count;
+}
+
 void md_state_free(MdState *state)
 {
     free(state->signal);
     free(state->electron_temperature);
-    free(state->particle);
-    free(state->anchor);
-    free(state->offset);
-    free(state->velocity);
-    free(state->force);
-    free(state->share);
+    free(state->cut);
+    free_slots(state);
     *state = (MdState){0};
 }
 

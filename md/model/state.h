@@ -8,8 +8,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "md/error.h"
-#include "md/model/box.h"
+#include "md/model/system.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -78,6 +77,10 @@ typedef struct {
     float (*signal)[6]; /* For `lienard-wiechert`, by particle: gamma v and its rate of change, as others see them. */
     int64_t electron_cells;
     double *electron_temperature; /* [z][y][x], in the user's units. */
+
+    /* Where a team has divided the box between its ranks: an axis and a fraction of its edge for each but the first. */
+    int64_t cut_count;
+    double (*cut)[2];
 } MdState;
 
 typedef enum { MD_INT32, MD_UINT32, MD_INT64, MD_FLOAT, MD_DOUBLE } MdNumberType;
@@ -98,7 +101,14 @@ void *md_state_field_data(const MdState *state, const MdStateField *field);
 bool md_state_allocate(MdState *state, int64_t count, int extras, MdError *err);
 /* Likewise for the arrays that only some models have, after md_state_allocate. */
 bool md_state_allocate_optional(MdState *state, bool signals, int64_t electron_cells, MdError *err);
+bool md_state_allocate_cuts(MdState *state, int64_t cut_count, MdError *err);
+/* Like md_state_allocate, but a change of `count` loses only the arrays by slot. */
+bool md_state_resize(MdState *state, int64_t count, int extras, MdError *err);
 void md_state_free(MdState *state);
+
+/* In a team: the ranks' states have one slot for each particle between them, and `particle` counts through all shares.
+ * Afterwards each has those of its share of `system`, in order and counted from 0, as all other functions expect. */
+bool md_state_bring_home(const MdSystem *system, int extras, MdState *state, MdError *err);
 
 /* Whether a state that came from a file can be used: slots are a permutation, numbers are finite, the box is one. */
 bool md_state_check(const MdState *state, MdError *err);

@@ -1,14 +1,22 @@
 #include "md/model/system.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "md/model/memory.h"
 
 bool md_system_allocate(MdSystem *system, int64_t count, int species_count, MdError *err)
 {
-    if (count > MD_MAX_PARTICLES)
-        return md_fail(err, MD_BAD_INPUT, "%lld particles are more than the limit of %d", (long long)count,
+    return md_system_allocate_share(system, NULL, count, species_count, err);
+}
+
+bool md_system_allocate_share(MdSystem *system, MdTeam *team, int64_t total, int species_count, MdError *err)
+{
+    if (total > MD_MAX_PARTICLES)
+        return md_fail(err, MD_BAD_INPUT, "%lld particles are more than the limit of %d", (long long)total,
                        MD_MAX_PARTICLES);
+    const MdShare share = md_own_share(team, total);
+    const int64_t count = share.count;
     if (species_count > MD_MAX_SPECIES)
         return md_fail(err, MD_BAD_INPUT, "%d species are more than the limit of %d", species_count, MD_MAX_SPECIES);
     const double bytes = (double)count * (sizeof *system->id + sizeof *system->species_of + 8 * sizeof(double));
@@ -17,7 +25,12 @@ bool md_system_allocate(MdSystem *system, int64_t count, int species_count, MdEr
         return md_fail(err, MD_FAILURE, "%lld particles need %.3g GB of host memory, and %.3g GB are free",
                        (long long)count, bytes / 1e9, available / 1e9);
 
-    *system = (MdSystem){.box = system->box, .count = count, .species_count = species_count};
+    *system = (MdSystem){.box = system->box,
+                         .count = count,
+                         .species_count = species_count,
+                         .team = team,
+                         .first = share.first,
+                         .total = total};
     const bool allocated = (system->species = md_allocate(species_count, sizeof(MdSpecies), "species", err)) &&
                            (system->id = md_allocate(count, sizeof(int64_t), "particle ids", err)) &&
                            (system->species_of = md_allocate(count, sizeof(int32_t), "particle species", err)) &&
@@ -43,6 +56,14 @@ void md_system_free(MdSystem *system)
     for (int kind = 0; kind < MD_LINK_KINDS; kind++)
         free(system->links[kind].links);
     *system = (MdSystem){.box = system->box};
+}
+
+bool md_system_populations(const MdSystem *system, int64_t *by_species, MdError *err)
+{
+    memset(by_species, 0, system->species_count * sizeof *by_species);
+    for (int64_t k = 0; k < system->count; k++)
+        by_species[system->species_of[k]]++;
+    return md_team_add(system->team, by_species, system->species_count, err);
 }
 
 bool md_system_has_links(const MdSystem *system)

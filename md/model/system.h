@@ -4,9 +4,9 @@
 
 #include <stdint.h>
 
-#include "md/error.h"
 #include "md/model/box.h"
 #include "md/model/topology.h"
+#include "md/team.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -19,7 +19,10 @@ typedef struct {
     char element[MD_NAME_CAPACITY]; /* What potential files call it. */
 } MdSpecies;
 
-/* Particles stand in ascending id, and "particle k" always means entry k of these arrays. */
+/* Particles stand in ascending id, and "particle k" always means entry k of these arrays.
+ *
+ * In a team, a rank holds only its share of them (md_own_share), wherever in the box they are. Arrays by particle in
+ * the model and in a state then cover that share too. */
 typedef struct {
     MdBox box;
     int species_count;
@@ -33,11 +36,24 @@ typedef struct {
     double (*velocity)[3];
     int64_t *molecule; /* The file's molecule ids, or NULL. */
     MdLinks links[MD_LINK_KINDS];
+
+    MdTeam *team;         /* Not owned. NULL if these are all the particles. */
+    int64_t first, total; /* In a team: the share's place among all particles, and their number. */
 } MdSystem;
+
+static inline int64_t md_system_total(const MdSystem *system)
+{
+    return system->team ? system->total : system->count;
+}
 
 /* Zeroed arrays for `count` particles and `species_count` species; `box` is left alone. */
 bool md_system_allocate(MdSystem *system, int64_t count, int species_count, MdError *err);
+/* The same for this rank's share of `total` particles. It sends no message. */
+bool md_system_allocate_share(MdSystem *system, MdTeam *team, int64_t total, int species_count, MdError *err);
 void md_system_free(MdSystem *system);
+
+/* The particles of each species, on all ranks. */
+bool md_system_populations(const MdSystem *system, int64_t *by_species, MdError *err);
 
 bool md_system_has_links(const MdSystem *system);
 

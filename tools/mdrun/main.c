@@ -6,6 +6,7 @@
 #include "tools/mdrun/describe.h"
 #include "tools/mdrun/display.h"
 #include "tools/mdrun/options.h"
+#include "tools/mdrun/ranks.h"
 #include "tools/mdrun/signals.h"
 
 typedef enum { STATUS_FINISHED = 0, STATUS_FAILURE = 1, STATUS_BAD_INPUT = 2, STATUS_STOPPED = 75 } Status;
@@ -17,6 +18,7 @@ static const double SECONDS_PER_CALL = 0.4;
 static const double SAVING_SECONDS_PER_PARTICLE = 1e-6;
 
 typedef struct {
+    MdTeam *team;
     Options options;
     double deadline;
     Display display;
@@ -106,7 +108,7 @@ static Status check_or_simulate(Program *program)
     const MdModel *model = &program->input.model;
     MdPlan plan;
     if (!input_load(options->input, &program->input, &program->warnings, &program->err) ||
-        !md_choose_device(options->device, &program->device, &program->err) ||
+        !md_choose_team_device(program->team, options->device, &program->device, &program->err) ||
         !md_plan(model, &program->device, &plan, &program->err) || !outputs_fit(&program->input, &program->err))
         return status_of(&program->err);
     if (!options->quiet)
@@ -143,7 +145,9 @@ static Status act(Program *program)
 int main(int argc, char **argv)
 {
     static Program program;
+    program.team = ranks_join();
     const bool parsed = options_parse(&program.options, argc, argv, &program.err);
+    program.options.input.team = program.team;
     program.deadline = clock_seconds() + program.options.max_seconds;
     program.display = display_start(program.options.quiet);
     const Status status = parsed ? act(&program) : status_of(&program.err);
@@ -151,5 +155,6 @@ int main(int argc, char **argv)
     display_problems(&program.display, "error", &program.err);
     input_free(&program.input);
     options_free(&program.options);
+    ranks_leave();
     return (int)status;
 }

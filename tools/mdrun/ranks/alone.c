@@ -1,0 +1,11 @@
+/* mdrun is one process. */
+#include "tools/mdrun/ranks.h"
+
+MdTeam *ranks_join(void)
+{
+    return NULL;
+}
+
+void ranks_leave(void)
+{
+}

@@ -1,0 +1,91 @@
+/* The ranks of mdrun-mpi, and their messages. MPI's own error handler ends all of them if one of these calls fails. */
+#include <mpi.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "tools/mdrun/ranks.h"
+
+/* MPI counts in ints, so longer messages go in parts. */
+static const size_t LONGEST_PART = 1U << 30;
+
+/* Open MPI and MPICH have it, but only in some builds. */
+extern int MPIX_Query_cuda_support(void) __attribute__((weak));
+
+static int part_length(size_t bytes, size_t done)
+{
+    return (int)(bytes - done < LONGEST_PART ? bytes - done : LONGEST_PART);
+}
+
+static void least(int64_t values[MD_MOST_VOTES + 1])
+{
+    MPI_Allreduce(MPI_IN_PLACE, values, MD_MOST_VOTES + 1, MPI_INT64_T, MPI_MIN, MPI_COMM_WORLD);
+}
+
+static void add(int64_t *values, int count)
+{
+    MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_INT64_T, MPI_SUM, MPI_COMM_WORLD);
+}
+
+static void gather(const void *mine, size_t bytes, void *all)
+{
+    MPI_Allgather(mine, (int)bytes, MPI_BYTE, all, (int)bytes, MPI_BYTE, MPI_COMM_WORLD);
+}
+
+static void broadcast(int from, void *data, size_t bytes)
+{
+    for (size_t done = 0; done < bytes; done += LONGEST_PART)
+        MPI_Bcast((char *)data + done, part_length(bytes, done), MPI_BYTE, from, MPI_COMM_WORLD);
+}
+
+static void transpose(const int64_t *to_each, int64_t *from_each)
+{
+    MPI_Alltoall(to_each, 1, MPI_INT64_T, from_each, 1, MPI_INT64_T, MPI_COMM_WORLD);
+}
+
+static size_t count_parts(const MdMessage *messages, int count)
+{
+    size_t parts = 0;
+    for (int k = 0; k < count; k++)
+        parts += (messages[k].bytes + LONGEST_PART - 1) / LONGEST_PART;
+    return parts;
+}
+
+/* The sends are synchronous, so that many ranks cannot flood one with messages that it has not asked for yet. */
+static void exchange(const MdMessage *sends, int send_count, const MdMessage *receives, int receive_count)
+{
+    MPI_Request requests[count_parts(sends, send_count) + count_parts(receives, receive_count) + 1];
+    int posted = 0;
+    for (int k = 0; k < receive_count; k++)
+        for (size_t done = 0; done < receives[k].bytes; done += LONGEST_PART)
+            MPI_Irecv((char *)receives[k].data + done, part_length(receives[k].bytes, done), MPI_BYTE, receives[k].rank,
+                      0, MPI_COMM_WORLD, &requests[posted++]);
+    for (int k = 0; k < send_count; k++)
+        for (size_t done = 0; done < sends[k].bytes; done += LONGEST_PART)
+            MPI_Issend((char *)sends[k].data + done, part_length(sends[k].bytes, done), MPI_BYTE, sends[k].rank, 0,
+                       MPI_COMM_WORLD, &requests[posted++]);
+    MPI_Waitall(posted, requests, MPI_STATUSES_IGNORE);
+}
+
+MdTeam *ranks_join(void)
+{
+    static const MdTeamOps OPS = {least, add, gather, broadcast, transpose, exchange};
+    static MdTeam team = {.ops = &OPS};
+    int threading;
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &threading);
+    MPI_Comm_rank(MPI_COMM_WORLD, &team.rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &team.size);
+    MPI_Comm machine;
+    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, team.rank, MPI_INFO_NULL, &machine);
+    MPI_Comm_rank(machine, &team.local_rank);
+    MPI_Comm_size(machine, &team.local_size);
+    MPI_Comm_free(&machine);
+    team.reads_gpu_memory = MPIX_Query_cuda_support && MPIX_Query_cuda_support();
+    return team.size > 1 ? &team : NULL;
+}
+
+void ranks_leave(void)
+{
+    fflush(NULL);
+    MPI_Barrier(MPI_COMM_WORLD);
+    MPI_Finalize();
+}
