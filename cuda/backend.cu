@@ -14,7 +14,6 @@ static Gpu &gpu_of(Backend *backend)
 static void destroy(Backend *backend)
 {
     Gpu &gpu = gpu_of(backend);
-    cudaFreeHost(gpu.pinned_control);
     for (cudaEvent_t event : {gpu.build_began, gpu.build_ended})
         if (event)
             cudaEventDestroy(event);
@@ -52,6 +51,7 @@ static MdUsage usage(const Backend *backend)
 static void load(Backend *backend, int64_t step, const Particles *from, const MdState *state)
 {
     Gpu &gpu = gpu_of(backend);
+    make_room(gpu, from->count);
     gpu.arrays.count = from->count;
     const Particles to = particles_at(&gpu.arrays, step);
     if (to.signal)
@@ -161,10 +161,10 @@ static void sort_and_list(Backend *backend, int64_t step, const Grid *grid, cons
     const Grid before = gpu.grid;
     gpu.grid = *grid;
     gpu.device.check(cudaEventRecord(gpu.build_began, gpu.device.stream));
-    reserve_partials(gpu);
     if (needs.rays)
         reserve_rays(gpu, grown_ray_capacity(needs.rays));
     sort_into_cells(gpu, step, *resort);
+    reserve_partials(gpu);
     if (gpu.field->count > 0)
         build_lists(gpu, step, before, needs);
     gpu.has_untimed_build = gpu.device.check(cudaEventRecord(gpu.build_ended, gpu.device.stream));
@@ -179,13 +179,21 @@ static void begin_forces(Backend *backend, Pass pass)
         begin_waves(gpu, pass);
 }
 
+static void prepare_term(Backend *backend, int index, Pass pass)
+{
+    Gpu &gpu = gpu_of(backend);
+    (gpu.terms[index].kind == TERM_EAM ? eam_densities : three_body_stars)(gpu, index, pass);
+}
+
 static void add_term_forces(Gpu &gpu, int index, Pass pass)
 {
     const Term &term = gpu.terms[index];
     if (term.kind == TERM_PAIR)
         (term.pair.carries_charges ? charged_pair_forces : pair_forces)(gpu, index, pass);
+    else if (term.kind == TERM_EAM)
+        eam_forces(gpu, index, pass);
     else
-        (term.kind == TERM_EAM ? eam_forces : three_body_forces)(gpu, index, pass);
+        three_body_forces(gpu, pass);
 }
 
 static void add_forces(Backend *backend, Source source, Pass pass)
@@ -227,6 +235,7 @@ static BackendOps gpu_ops()
     ops.survey = [](Backend *b, int64_t step, Survey *survey) { take_survey(gpu_of(b), step, *survey); };
     ops.build_lists = sort_and_list;
     ops.begin_forces = begin_forces;
+    ops.prepare_term = prepare_term;
     ops.add_forces = add_forces;
     ops.sum_energy = [](Backend *b, int64_t step, int index) { sum_energy(gpu_of(b), step, index); };
     ops.constrain = [](Backend *b, ConstraintPass pass) { constrain(gpu_of(b), pass); };
@@ -237,9 +246,18 @@ static BackendOps gpu_ops()
     ops.langevin = [](Backend *b, const Coupling *coupling, int64_t step) {
         apply_langevin(gpu_of(b), *coupling, step);
     };
-    ops.couple = [](Backend *b, const Coupling *coupling, Turn turn) { couple_baths(gpu_of(b), *coupling, turn); };
+    ops.couple = [](Backend *b, const Coupling *coupling, Turn turn, const double *sums) {
+        couple_baths(gpu_of(b), *coupling, turn, sums);
+    };
     ops.scale_and_open = [](Backend *b, Turn turn) { scale_and_open_all(gpu_of(b), turn); };
     ops.descend = [](Backend *b, int64_t step, Descent descent) { descend_all(gpu_of(b), step, descent); };
+    ops.read_sums = [](Backend *b, double *sums) { read_sums(gpu_of(b), sums); };
+    ops.choose = [](Backend *b, int64_t step, const Choice *choice, int *counts) {
+        choose_mail(gpu_of(b), step, *choice, counts);
+    };
+    ops.open_mail = [](Backend *b, int incoming, bool on_gpu) { return open_mail(gpu_of(b), incoming, on_gpu); };
+    ops.pack = [](Backend *b, int64_t step, Cargo cargo) { pack_mail(gpu_of(b), step, cargo); };
+    ops.unpack = [](Backend *b, int64_t step, Cargo cargo, int count) { unpack_mail(gpu_of(b), step, cargo, count); };
     return ops;
 }
 
@@ -262,20 +280,18 @@ static Term upload_term(Device &device, const Term &source)
     return term;
 }
 
-static void allocate(Gpu &gpu, int count)
+void make_room(Gpu &gpu, int count)
 {
+    if (gpu.order && count <= gpu.capacity)
+        return;
+    /* Only a rank's share grows, and it will do so again. */
     Device &device = gpu.device;
-    gpu.arrays.count = gpu.capacity = count;
-#define RESERVE(array)                                                                                                 \
-    device.reserve(gpu.arrays.array, room_for(count), "the particles");                                                \
-    device.zero(gpu.arrays.array, room_for(count) * sizeof *gpu.arrays.array);
-    PARTICLE_ARRAYS(RESERVE)
-#undef RESERVE
+    count = gpu.capacity = gpu.order ? int(std::min(1.06 * count + WARP, double(INT32_MAX))) : std::max(count, 1);
+#define ENLARGE(array) device.enlarge(gpu.arrays.array, room_for(count), "the particles");
+    PARTICLE_ARRAYS(ENLARGE)
+#undef ENLARGE
     device.reserve(gpu.order, count, "the cells");
-    device.reserve(gpu.control, 1, "the step's control");
     reserve_survey(gpu);
-    for (int k = 0; k < gpu.field->count; k++)
-        gpu.terms[k] = upload_term(device, gpu.field->terms[k]);
     if (gpu.field->electrics.method != MD_NO_COULOMB)
         device.reserve(gpu.arrays.coulomb, count, "the charges");
     if (takes_all_pairs(gpu.field->electrics.method))
@@ -285,13 +301,24 @@ static void allocate(Gpu &gpu, int count)
         device.reserve(gpu.arrays.magnetic, count, "the charges");
         device.reserve(gpu.arrays.signal, count, "the charges");
     }
-    if (gpu.field->has_molecules)
-        upload_molecules(gpu);
     if (gpu.field->has_eam)
         device.reserve(gpu.embedded, count, "embedded-atom forces");
     if (gpu.field->has_three_body)
-        reserve_rays(gpu, FIRST_RAY_CAPACITY);
-    device.check(cudaMallocHost(&gpu.pinned_control, sizeof(Control)));
+        reserve_rays(gpu, std::max<int>(gpu.rays.capacity, FIRST_RAY_CAPACITY));
+}
+
+static void allocate(Gpu &gpu, int count)
+{
+    Device &device = gpu.device;
+    gpu.arrays.count = count;
+    make_room(gpu, count);
+    device.reserve(gpu.control, 1, "the step's control");
+    device.zero(gpu.control, sizeof(Control));
+    device.reserve(gpu.pinned_control, 1, "the step's control", Memory::ON_HOST);
+    for (int k = 0; k < gpu.field->count; k++)
+        gpu.terms[k] = upload_term(device, gpu.field->terms[k]);
+    if (gpu.field->has_molecules)
+        upload_molecules(gpu);
     device.check(cudaEventCreate(&gpu.build_began));
     device.check(cudaEventCreate(&gpu.build_ended));
 }

@@ -1,42 +1,9 @@
 /* Sorts the particles into cells, with Thrust. */
 #include <thrust/binary_search.h>
-#include <thrust/execution_policy.h>
-#include <thrust/iterator/counting_iterator.h>
 #include <thrust/sort.h>
 #include <thrust/transform_reduce.h>
 
-#include "cuda/gpu.cuh"
-
-/* Thrust would otherwise allocate, and so wait, at every call. Each call here asks for one block. */
-struct SortSpace {
-    using value_type = char;
-    Gpu &gpu;
-
-    char *allocate(std::ptrdiff_t bytes)
-    {
-        gpu.device.reserve(gpu.sort_space, with_headroom(bytes), "sorting");
-        if (!gpu.device.ok())
-            throw std::bad_alloc();
-        return gpu.sort_space;
-    }
-
-    void deallocate(char *, size_t)
-    {
-    }
-};
-
-template <class Call>
-static void with_thrust(Gpu &gpu, Call call)
-{
-    SortSpace space = {gpu};
-    try {
-        if (gpu.device.ok())
-            call(thrust::cuda::par_nosync(space).on(gpu.device.stream));
-    } catch (const std::exception &problem) {
-        if (gpu.device.ok())
-            md_fail(&gpu.device.failure, MD_FAILURE, "the GPU failed: %s", problem.what());
-    }
-}
+#include "cuda/with_thrust.cuh"
 
 struct BoundsOfSlot {
     Particles particles;
@@ -79,19 +46,23 @@ static __global__ void find_keys(Particles particles, const __grid_constant__ Gr
     const int64_t slot = thread_index();
     if (slot >= particles.count)
         return;
-    double anchor[3];
-    next_anchor(&particles, &resort, slot, anchor);
-    keys[slot] = Key(key_of(&grid, anchor));
+    keys[slot] = Key(sort_key(&particles, &grid, &resort, slot));
     order[slot] = slot;
 }
 
+template <class Key>
 static __global__ void move_to_slots(Particles from, Particles to, const __grid_constant__ Grid grid, Resort resort,
-                                     const int *order)
+                                     Cells cells, const Key *keys, const int *order, int *slot_after)
 {
     await_previous_kernel();
-    const int64_t slot = thread_index();
-    if (slot < from.count)
-        move_to_slot(&from, order[slot], &to, slot, &grid, &resort);
+    const int64_t place = thread_index();
+    if (place >= to.count + grid.territory.ghosts)
+        return;
+    const int old_slot = order[place];
+    int slot = place;
+    if (grid.territory.is_shared)
+        slot = slot_after[old_slot] = slot_in_team(&from, &grid, &cells, order, keys[place], old_slot);
+    move_to_slot(&from, old_slot, &to, slot, &grid, &resort);
 }
 
 template <class Key>
@@ -119,10 +90,14 @@ static void sort_by(Gpu &gpu, int64_t step, const Resort &resort)
     gpu.arrays = arrays_after_sort(&gpu.arrays);
     device.launch(find_keys<Key>, thread_for_each(count), from, gpu.grid, resort, keys, gpu.order);
     with_thrust(gpu, [&](auto policy) { thrust::stable_sort_by_key(policy, keys, keys + count, gpu.order); });
-    device.launch(move_to_slots, thread_for_each(count), from, particles_at(&gpu.arrays, step), gpu.grid, resort,
-                  gpu.order);
     device.launch(find_first_slots<Key>, thread_for_each(table_size), keys, count, gpu.grid.key_shift, table_size,
                   gpu.first_slot);
+    if (gpu.grid.territory.is_shared) {
+        device.reserve(gpu.post.mail.slot_after, gpu.capacity, "the cells");
+        gpu.arrays.count = gpu.grid.territory.owned;
+    }
+    device.launch(move_to_slots<Key>, thread_for_each(count), from, particles_at(&gpu.arrays, step), gpu.grid, resort,
+                  Cells{gpu.first_slot, gpu.keys}, keys, gpu.order, gpu.post.mail.slot_after);
 }
 
 /* The radix sort takes a pass for each byte of the key. */
@@ -130,7 +105,7 @@ void sort_into_cells(Gpu &gpu, int64_t step, const Resort &resort)
 {
     if (gpu.grid.key_shift > 0)
         sort_by<uint64_t>(gpu, step, resort);
-    else if (gpu.grid.key_count > 1 << 16)
+    else if (end_key(&gpu.grid) >= 1 << 16)
         sort_by<uint32_t>(gpu, step, resort);
     else
         sort_by<uint16_t>(gpu, step, resort);

@@ -75,8 +75,8 @@ void Device::open(int index)
 
 Device::~Device()
 {
-    for (const auto &allocation : allocations)
-        cudaFree(allocation.first);
+    while (!allocations.empty())
+        release(allocations.begin()->first);
     for (cudaStream_t made : {stream, side_stream})
         if (made)
             cudaStreamDestroy(made);
@@ -130,19 +130,38 @@ void Device::zero(void *memory, size_t bytes)
         check(cudaMemsetAsync(memory, 0, bytes, stream));
 }
 
-void *Device::reserve_bytes(void *old, size_t bytes, const char *what)
+void Device::release(void *block)
 {
-    const size_t old_bytes = old ? allocations[old] : 0;
-    if (bytes <= old_bytes || !ok())
+    if (!block)
+        return;
+    wait();
+    const Allocation allocation = allocations[block];
+    allocations.erase(block);
+    check(allocation.memory == Memory::ON_GPU ? cudaFree(block) : cudaFreeHost(block));
+    held_bytes -= allocation.memory == Memory::ON_GPU ? allocation.bytes : 0;
+}
+
+void *Device::enlarge_bytes(void *old, size_t bytes, const char *what)
+{
+    void *larger = reserve_bytes(nullptr, bytes, what, Memory::ON_GPU);
+    zero(larger, bytes);
+    copy(larger, old, old ? allocations[old].bytes : 0);
+    release(old);
+    return larger;
+}
+
+void *Device::reserve_bytes(void *old, size_t bytes, const char *what, Memory memory)
+{
+    if (bytes <= (old ? allocations[old].bytes : 0) || !ok())
         return old;
-    if (old) {
-        wait();
-        check(cudaFree(old));
-        allocations.erase(old);
-        held_bytes -= old_bytes;
+    release(old);
+    void *block = nullptr;
+    if (memory == Memory::ON_HOST) {
+        if (check(cudaMallocHost(&block, bytes)))
+            allocations[block] = {bytes, memory};
+        return block;
     }
-    void *memory = nullptr;
-    const cudaError_t status = cudaMalloc(&memory, bytes);
+    const cudaError_t status = cudaMalloc(&block, bytes);
     if (status == cudaErrorMemoryAllocation) {
         size_t free_bytes = 0, total_bytes = 0;
         cudaGetLastError();
@@ -154,10 +173,10 @@ void *Device::reserve_bytes(void *old, size_t bytes, const char *what)
     }
     if (!check(status))
         return nullptr;
-    allocations[memory] = bytes;
+    allocations[block] = {bytes, memory};
     held_bytes += bytes;
     peak_bytes = held_bytes > peak_bytes ? held_bytes : peak_bytes;
-    return memory;
+    return block;
 }
 
 void Device::allow_shared(const void *kernel, size_t bytes)

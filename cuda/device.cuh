@@ -56,6 +56,9 @@ __device__ inline int warp_max(int value)
 #endif
 }
 
+/* Kernels can reach both. */
+enum class Memory { ON_GPU, ON_HOST };
+
 /* After a failure every operation does nothing, so callers need not check each one. */
 class Device
 {
@@ -85,9 +88,16 @@ class Device
 
     /* Memory lasts as long as the device. If `array` is too small it is replaced, and its contents are lost. */
     template <class T>
-    void reserve(T *&array, size_t count, const char *what)
+    void reserve(T *&array, size_t count, const char *what, Memory memory = Memory::ON_GPU)
     {
-        array = static_cast<T *>(reserve_bytes(array, count * sizeof(T), what));
+        array = static_cast<T *>(reserve_bytes(array, count * sizeof(T), what, memory));
+    }
+
+    /* Replaces an array with a larger one that has its contents, and zeros beyond them. */
+    template <class T>
+    void enlarge(T *&array, size_t count, const char *what)
+    {
+        array = static_cast<T *>(enlarge_bytes(array, count * sizeof(T), what));
     }
 
     /* Points `array` at a copy of itself on the GPU. */
@@ -118,10 +128,16 @@ class Device
     bool kernels_await = false;
     cudaEvent_t forked = nullptr, joined = nullptr;
     size_t held_bytes = 0;
-    std::unordered_map<void *, size_t> allocations;
+    struct Allocation {
+        size_t bytes;
+        Memory memory;
+    };
+    std::unordered_map<void *, Allocation> allocations;
     std::unordered_map<const void *, size_t> shared_allowed;
 
-    void *reserve_bytes(void *old, size_t bytes, const char *what);
+    void *reserve_bytes(void *old, size_t bytes, const char *what, Memory memory);
+    void *enlarge_bytes(void *old, size_t bytes, const char *what);
+    void release(void *block);
     void allow_shared(const void *kernel, size_t bytes);
 };
 

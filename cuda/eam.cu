@@ -53,22 +53,28 @@ struct EamJob : ForceJob<TALLIED> {
     }
 };
 
-template <bool ALLOY>
-static void launch_both(Gpu &gpu, const Term &term, Pass pass)
+static int cubic_count(const Eam &eam)
 {
-    const Eam &eam = term.eam;
-    const int cubics = eam.elements * eam.elements * eam.pair.knots.count;
-    launch_pair_loop(gpu, particles_at(&gpu.arrays, pass.step).site,
-                     DensityJob<ALLOY>{{}, eam, term.element_of, gpu.embedded}, {eam.density, cubics},
-                     first_of_two(pass));
-    with_tally(pass.tally, [&](auto tally) {
-        launch_pair_loop(gpu, gpu.embedded, EamJob<ALLOY, tally.value>{{}, eam}, {eam.pair.force_over_r, 2 * cubics},
-                         second_of_two(pass, TERM_EAM));
+    return eam.elements * eam.elements * eam.pair.knots.count;
+}
+
+void eam_densities(Gpu &gpu, int index, Pass pass)
+{
+    const Term &term = gpu.terms[index];
+    with_flag(term.eam.elements > 1, [&](auto alloy) {
+        launch_pair_loop(gpu, particles_at(&gpu.arrays, pass.step).site,
+                         DensityJob<alloy.value>{{}, term.eam, term.element_of, gpu.embedded},
+                         {term.eam.density, cubic_count(term.eam)}, pass);
     });
 }
 
-void eam_forces(Gpu &gpu, int term, Pass pass)
+void eam_forces(Gpu &gpu, int index, Pass pass)
 {
-    const Term &eam = gpu.terms[term];
-    (eam.eam.elements > 1 ? launch_both<true> : launch_both<false>)(gpu, eam, pass);
+    const Eam &eam = gpu.terms[index].eam;
+    with_flag(eam.elements > 1, [&](auto alloy) {
+        with_tally(pass.tally, [&](auto tally) {
+            launch_pair_loop(gpu, gpu.embedded, EamJob<decltype(alloy)::value, tally.value>{{}, eam},
+                             {eam.pair.force_over_r, 2 * cubic_count(eam)}, pass);
+        });
+    });
 }

@@ -24,6 +24,15 @@ struct Waves {
     Fft fft;
 };
 
+/* In a team. */
+struct Post {
+    Mail mail;
+    Region *addressees;
+    int *counts;
+    int64_t *letters;
+    double *sums; /* In the host's memory. */
+};
+
 struct Gpu : Backend {
     Device device;
     const ForceField *field;
@@ -34,7 +43,7 @@ struct Gpu : Backend {
     Specials specials;
     Clusters clusters;
 
-    int capacity; /* The most particles that there will be. */
+    int capacity; /* Slots. */
     ParticleArrays arrays;
     Control *control;
     Control *pinned_control;
@@ -53,6 +62,7 @@ struct Gpu : Backend {
     uint64_t *keys; /* Narrower keys use its first part. */
     char *sort_space;
     Lists lists;
+    Post post;
 
     PartialSums partials;
     size_t partial_room;
@@ -62,6 +72,11 @@ struct Gpu : Backend {
     cudaEvent_t build_began, build_ended;
     bool has_untimed_build;
     double list_seconds;
+
+    int listed_count() const
+    {
+        return arrays.count + grid.territory.listed_ghosts;
+    }
 };
 
 /* What a force kernel needs to go on with the step. */
@@ -80,6 +95,15 @@ StepContext step_context(Gpu &gpu, Pass pass, int blocks);
 
 constexpr int PLAIN_THREADS = 128;
 
+/* backend.cu */
+void make_room(Gpu &gpu, int count);
+
+/* mail.cu */
+void choose_mail(Gpu &gpu, int64_t step, Choice choice, int *counts);
+Mailboxes open_mail(Gpu &gpu, int incoming, bool in_gpu_memory);
+void pack_mail(Gpu &gpu, int64_t step, Cargo cargo);
+void unpack_mail(Gpu &gpu, int64_t step, Cargo cargo, int count);
+
 /* cells.cu */
 void find_bounds(Gpu &gpu, int64_t step, const Resort &resort, Bounds &bounds);
 void sort_into_cells(Gpu &gpu, int64_t step, const Resort &resort);
@@ -94,8 +118,10 @@ void build_brick_lists(Gpu &gpu, int64_t step);
 /* pair.cu, charged_pair.cu, eam.cu and three_body.cu */
 void charged_pair_forces(Gpu &gpu, int term, Pass pass);
 void pair_forces(Gpu &gpu, int term, Pass pass);
+void eam_densities(Gpu &gpu, int term, Pass pass);
 void eam_forces(Gpu &gpu, int term, Pass pass);
-void three_body_forces(Gpu &gpu, int term, Pass pass);
+void three_body_stars(Gpu &gpu, int term, Pass pass);
+void three_body_forces(Gpu &gpu, Pass pass);
 void reserve_rays(Gpu &gpu, int capacity);
 
 /* molecules.cu and constraints.cu */
@@ -125,7 +151,8 @@ void survey_electrons(Gpu &gpu, int64_t step);
 /* thermostat.cu */
 void sum_step(Gpu &gpu, int64_t step, Tally tally);
 void apply_langevin(Gpu &gpu, const Coupling &coupling, int64_t step);
-void couple_baths(Gpu &gpu, const Coupling &coupling, Turn turn);
+void read_sums(Gpu &gpu, double sums[STEP_SUMS]);
+void couple_baths(Gpu &gpu, const Coupling &coupling, Turn turn, const double *sums);
 
 /* integrate.cu */
 void scale_and_open_all(Gpu &gpu, Turn turn);

@@ -59,7 +59,7 @@ void build_lists(Gpu &gpu, int64_t step, const Grid &before, Needs needs)
     }
     lists.lane_bits = __builtin_ctz(grid.lanes);
 
-    const size_t threads = list_count(int(std::min<size_t>(with_headroom(gpu.arrays.count), gpu.capacity)), grid);
+    const size_t threads = list_count(int(std::min<size_t>(with_headroom(gpu.listed_count()), gpu.capacity)), grid);
     gpu.device.reserve(lists.words, threads * lists.capacity, what);
     gpu.device.reserve(lists.word_count, threads, what);
     lists.is_inert = grid.has_bricks ? inert_species(gpu) : nullptr;

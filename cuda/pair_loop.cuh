@@ -157,7 +157,16 @@ void launch_pair_loop(Gpu &gpu, const Site *sites, const Job &job, HotCubics hot
     gpu.device.launch(pair_loop<BrickWalk, Job>, shape, neighborhood, job, hot, step_context(gpu, pass, shape.blocks));
 }
 
-/* Calls `launch` with the tally as a type, so that each gets a kernel of its own. */
+/* These call `launch` with a value as a type, so that each value gets a kernel of its own. */
+template <class Launch>
+void with_flag(bool flag, Launch launch)
+{
+    if (flag)
+        launch(std::true_type());
+    else
+        launch(std::false_type());
+}
+
 template <class Launch>
 void with_tally(Tally tally, Launch launch)
 {

@@ -8,7 +8,7 @@ static __global__ void __launch_bounds__(PLAIN_THREADS)
     await_previous_kernel();
     const int64_t work = thread_index();
     const uint32_t slot = work >> lists.lane_bits;
-    if (work >> lists.lane_bits >= p.count)
+    if (work >> lists.lane_bits >= p.count + grid.territory.listed_ghosts)
         return;
 
     uint4 *words = lists.first_word(work), word = {};
@@ -22,18 +22,20 @@ static __global__ void __launch_bounds__(PLAIN_THREADS)
     const Site own = p.built[slot];
     const Partners partners = partners_of(&specials, own.tag);
     const bool tilted = is_tilted(&grid.metric);
-    Search search = search_begin(&grid, p.anchor[slot], work % grid.lanes);
-    for (Run run; search_next(&grid, &cells, &search, &run);) {
-        const Site from =
-            grid.copies.any ? site_in_copy(&grid.copies, own, reverse_entry(&grid.copies, 0, run.copy)) : own;
+    for (int layer = 0, layers = layers_to_search(&grid, slot, p.anchor[slot]); layer < layers; layer++) {
+        Search search = search_begin(&grid, p.anchor[slot], layer, work % grid.lanes);
+        for (Run run; search_next(&grid, &cells, &search, &run);) {
+            const Site from =
+                grid.copies.any ? site_in_copy(&grid.copies, own, reverse_entry(&grid.copies, 0, run.copy)) : own;
 #pragma unroll 2
-        for (int other = run.first; other < run.end; other++) {
-            const Site site = p.built[other];
-            const Vec3 d = separation(&grid.metric, tilted, from, site);
-            if (dot(d, d) <= grid.radius * grid.radius && (other | run.copy) != slot &&
-                !is_left_out(&partners, &grid.copies, from, site) &&
-                (!grid.folded || anchors_are_near(&grid, p.anchor[slot], p.anchor[other])))
-                append(other | run.copy);
+            for (int other = run.first; other < run.end; other++) {
+                const Site site = p.built[other];
+                const Vec3 d = separation(&grid.metric, tilted, from, site);
+                if (dot(d, d) <= grid.radius * grid.radius && (other | run.copy) != slot &&
+                    !is_left_out(&partners, &grid.copies, from, site) &&
+                    (!grid.folded || anchors_are_near(&grid, p.anchor[slot], p.anchor[other])))
+                    append(other | run.copy);
+            }
         }
     }
     while (count % PLAIN_WORD || count == 0)
@@ -48,7 +50,7 @@ static __global__ void __launch_bounds__(PLAIN_THREADS)
 
 void build_plain_lists(Gpu &gpu, int64_t step)
 {
-    gpu.device.launch(build_plain, thread_for_each(int64_t(gpu.arrays.count) * gpu.grid.lanes, PLAIN_THREADS), gpu.grid,
-                      Cells{gpu.first_slot, gpu.keys}, particles_at(&gpu.arrays, step), gpu.specials, gpu.lists,
-                      gpu.control, step);
+    gpu.device.launch(build_plain, thread_for_each(int64_t(gpu.listed_count()) * gpu.grid.lanes, PLAIN_THREADS),
+                      gpu.grid, Cells{gpu.first_slot, gpu.keys}, particles_at(&gpu.arrays, step), gpu.specials,
+                      gpu.lists, gpu.control, step);
 }

@@ -1,5 +1,7 @@
 /* The thermostats, a kernel each. Langevin's works on every particle. The others are one block, which adds up the
  * step's sums, moves the barostat if there is one, and leaves a factor for the next kernel to apply. */
+#include <algorithm>
+
 #include "cuda/sums.cuh"
 
 static __global__ void langevin_kernel(Langevin langevin, uint64_t seed, const __grid_constant__ StepContext c)
@@ -49,7 +51,7 @@ static StepContext context_with_sums(Gpu &gpu, Pass pass, unsigned wanted, int b
 
 static unsigned kinetic_sums_of(const Gpu &gpu)
 {
-    return three_sums_from(SUM_KINETIC) | three_sums_from(gpu.motion.member ? SUM_OTHER_KINETIC : SUM_MOMENTUM);
+    return three_sums_from(SUM_KINETIC) | three_sums_from(gpu.motion.has_group ? SUM_OTHER_KINETIC : SUM_MOMENTUM);
 }
 
 StepContext step_context(Gpu &gpu, Pass pass, int blocks)
@@ -75,19 +77,8 @@ void apply_langevin(Gpu &gpu, const Coupling &coupling, int64_t step)
 
 constexpr int COUPLING_THREADS = STEP_SUMS * WARP; /* A warp for each sum. */
 
-template <MdThermostatKind KIND>
-static __global__ void __launch_bounds__(COUPLING_THREADS)
-    coupling_kernel(const __grid_constant__ Coupling coupling, const __grid_constant__ PartialSums partials,
-                    Control *control, Turn turn)
+static __device__ void add_partials(const PartialSums &partials, double sums[STEP_SUMS])
 {
-    await_previous_kernel();
-    /* The one thread that does the arithmetic works on a copy, which spares it a trip to memory for each number. */
-    __shared__ Control copy;
-    __shared__ double sums[STEP_SUMS];
-    constexpr int WORDS = sizeof(Control) / sizeof(uint64_t);
-    if (threadIdx.x < WORDS)
-        reinterpret_cast<uint64_t *>(&copy)[threadIdx.x] = reinterpret_cast<const uint64_t *>(control)[threadIdx.x];
-
     constexpr int AT_ONCE = 16; /* Loads in flight. */
     const int k = threadIdx.x / WARP, blocks = partials.blocks[k];
     const double *values = &partials.values[int64_t(k) * partials.stride];
@@ -105,6 +96,37 @@ static __global__ void __launch_bounds__(COUPLING_THREADS)
     mine = sum_across(mine);
     if (threadIdx.x % WARP == 0)
         sums[k] = mine;
+}
+
+static __global__ void __launch_bounds__(COUPLING_THREADS)
+    total_kernel(const __grid_constant__ PartialSums partials, double *sums)
+{
+    await_previous_kernel();
+    add_partials(partials, sums);
+}
+
+void read_sums(Gpu &gpu, double sums[STEP_SUMS])
+{
+    gpu.device.reserve(gpu.post.sums, STEP_SUMS, "sums", Memory::ON_HOST);
+    gpu.device.launch(total_kernel, {1, COUPLING_THREADS, 0}, gpu.partials, gpu.post.sums);
+    gpu.device.wait();
+    for (int k = 0; k < STEP_SUMS; k++)
+        sums[k] = gpu.device.ok() ? gpu.post.sums[k] : 0;
+}
+
+template <MdThermostatKind KIND>
+static __global__ void __launch_bounds__(COUPLING_THREADS)
+    coupling_kernel(const __grid_constant__ Coupling coupling, const __grid_constant__ PartialSums partials,
+                    Control *control, Turn turn)
+{
+    await_previous_kernel();
+    /* The one thread that does the arithmetic works on a copy, which spares it a trip to memory for each number. */
+    __shared__ Control copy;
+    __shared__ double sums[STEP_SUMS];
+    constexpr int WORDS = sizeof(Control) / sizeof(uint64_t);
+    if (threadIdx.x < WORDS)
+        reinterpret_cast<uint64_t *>(&copy)[threadIdx.x] = reinterpret_cast<const uint64_t *>(control)[threadIdx.x];
+    add_partials(partials, sums);
     __syncthreads();
     if (threadIdx.x == 0 && !is_halted(&copy, turn.step))
         couple(KIND, &coupling, &copy, turn, sums);
@@ -113,15 +135,21 @@ static __global__ void __launch_bounds__(COUPLING_THREADS)
         reinterpret_cast<uint64_t *>(control)[threadIdx.x] = reinterpret_cast<const uint64_t *>(&copy)[threadIdx.x];
 }
 
-void couple_baths(Gpu &gpu, const Coupling &coupling, Turn turn)
+void couple_baths(Gpu &gpu, const Coupling &coupling, Turn turn, const double *sums)
 {
+    PartialSums partials = gpu.partials;
+    if (sums) { /* As if one block had left them. */
+        partials.stride = 1;
+        std::fill_n(partials.blocks, STEP_SUMS, 1);
+        gpu.device.copy(partials.values, sums, STEP_SUMS * sizeof *sums);
+    }
     const MdThermostatKind kind = coupling.thermostat.kind;
     const auto kernel = kind == MD_RESCALE       ? coupling_kernel<MD_RESCALE>
                         : kind == MD_BERENDSEN   ? coupling_kernel<MD_BERENDSEN>
                         : kind == MD_NOSE_HOOVER ? coupling_kernel<MD_NOSE_HOOVER>
                         : kind == MD_BUSSI       ? coupling_kernel<MD_BUSSI>
                                                  : coupling_kernel<MD_NO_THERMOSTAT>;
-    gpu.device.launch(kernel, {1, COUPLING_THREADS, 0}, coupling, gpu.partials, gpu.control, turn);
+    gpu.device.launch(kernel, {1, COUPLING_THREADS, 0}, coupling, partials, gpu.control, turn);
     for (int &blocks : gpu.partials.blocks)
         blocks = 0;
 }

@@ -6,12 +6,12 @@
 template <TermKind KIND, bool ALLOY>
 static __global__ void __launch_bounds__(PLAIN_THREADS)
     evaluate_stars(const __grid_constant__ Neighborhood neighborhood, ThreeBodyTerm term, const int *element_of,
-                   Rays rays, const __grid_constant__ StepContext context)
+                   Rays rays, int listed, const __grid_constant__ StepContext context)
 {
     await_previous_kernel();
     const PlainWalk walk(neighborhood, context);
     const int slot = walk.first + threadIdx.x;
-    if (slot >= walk.end || is_halted(context.control, context.pass.step))
+    if (slot >= listed || is_halted(context.control, context.pass.step))
         return;
 
     float only_cutoff2;
@@ -42,6 +42,8 @@ static __global__ void __launch_bounds__(PLAIN_THREADS)
         return;
     const Tally tally = context.pass.tally;
     Outcome outcome = star_evaluate(KIND, &term, tally, &rays, slot, centre, &star, count);
+    if (slot >= context.particles.count) /* Of a ghost, only the rays matter. */
+        return;
     if (context.pass.adds)
         add_stored_outcome(&context.particles, tally, slot, &outcome);
     store_outcome(&context.particles, tally, slot, &outcome);
@@ -57,7 +59,7 @@ struct CollectJob {
     }
 };
 
-void three_body_forces(Gpu &gpu, int index, Pass pass)
+void three_body_stars(Gpu &gpu, int index, Pass pass)
 {
     const Term &term = gpu.terms[index];
     const bool alloy = term.three_body.elements > 1;
@@ -65,10 +67,14 @@ void three_body_forces(Gpu &gpu, int index, Pass pass)
         term.kind == TERM_TERSOFF
             ? (alloy ? evaluate_stars<TERM_TERSOFF, true> : evaluate_stars<TERM_TERSOFF, false>)
             : (alloy ? evaluate_stars<TERM_STILLINGER_WEBER, true> : evaluate_stars<TERM_STILLINGER_WEBER, false>);
-    const Shape shape = thread_for_each(gpu.arrays.count, PLAIN_THREADS);
+    const Shape shape = thread_for_each(gpu.listed_count(), PLAIN_THREADS);
     gpu.device.launch(kernel, shape, neighborhood_of(gpu, particles_at(&gpu.arrays, pass.step).site), term.three_body,
-                      term.element_of, gpu.rays, step_context(gpu, first_of_two(pass), shape.blocks));
-    launch_particle_loop(gpu, CollectJob{gpu.rays, gpu.grid.copies}, second_of_two(pass, term.kind));
+                      term.element_of, gpu.rays, gpu.listed_count(), step_context(gpu, pass, shape.blocks));
+}
+
+void three_body_forces(Gpu &gpu, Pass pass)
+{
+    launch_particle_loop(gpu, CollectJob{gpu.rays, gpu.grid.copies}, pass);
 }
 
 void reserve_rays(Gpu &gpu, int capacity)

@@ -61,16 +61,21 @@ __device__ inline void tabulate_key_parts(const Grid &grid, const Tile &tile)
         for (int cell = threadIdx.x; cell < tile.cells[k]; cell += BRICK_THREADS) {
             int turns;
             const int on_ring = onto_ring(&grid.axis[k], tile.corner[k] + cell, &turns);
-            parts[cell] = turns && !grid.axis[k].periodic ? -1 : int(key_part(&grid.axis[k], on_ring));
+            parts[cell] = turns && !is_ring(&grid.axis[k]) ? -1 : int(key_part(&grid.axis[k], on_ring));
         }
         parts += tile.cells[k];
     }
     __syncthreads();
 }
 
-/* Calls visit(cell, first slot, end slot) for this thread's share of the tile's cells, which are consecutive. */
+struct Slots {
+    int first, end;
+};
+
+/* Calls visit(cell, its own slots, its ghosts' slots) for this thread's share of the tile's cells, which are
+ * consecutive. */
 template <class Visit>
-__device__ inline void for_own_cells(const Tile &tile, const int *first_slot, Visit visit)
+__device__ inline void for_own_cells(const Grid &grid, const Tile &tile, const int *first_slot, Visit visit)
 {
     const int all = tile.cells[0] * tile.cells[1] * tile.cells[2], share = (all + BRICK_THREADS - 1) / BRICK_THREADS;
     const int first = threadIdx.x * share, end = min(first + share, all);
@@ -79,7 +84,11 @@ __device__ inline void for_own_cells(const Tile &tile, const int *first_slot, Vi
         const int a = tile.key_part[x], b = tile.key_part[tile.cells[0] + y],
                   c = tile.key_part[tile.cells[0] + tile.cells[1] + z];
         const bool exists = (a | b | c) >= 0;
-        visit(cell, exists ? first_slot[a + b + c] : 0, exists ? first_slot[a + b + c + 1] : 0);
+        const auto slots_at = [&](bool any, int64_t key) {
+            return any ? Slots{first_slot[key], first_slot[key + 1]} : Slots{};
+        };
+        visit(cell, slots_at(exists, a + b + c),
+              slots_at(exists && grid.territory.is_shared, grid.key_count + a + b + c));
         if (++x == tile.cells[0]) {
             x = 0;
             z += ++y == tile.cells[1];
@@ -96,18 +105,23 @@ __device__ inline int fill_tile(const Grid &grid, const int *first_slot, const S
     __shared__ typename Scan::TempStorage scan_space;
     tabulate_key_parts(grid, tile);
     int mine = 0, next, size;
-    for_own_cells(tile, first_slot, [&](int, int first, int end) { mine += end - first; });
+    for_own_cells(grid, tile, first_slot,
+                  [&](int, Slots own, Slots ghosts) { mine += own.end - own.first + ghosts.end - ghosts.first; });
     Scan(scan_space).ExclusiveSum(mine, next, size);
     next += DUMMIES;
     size += DUMMIES;
     if (size > lists.tile_capacity)
         return size;
 
-    for_own_cells(tile, first_slot, [&](int cell, int first, int end) {
-        tile.start[cell] = next;
+    const auto note = [&](Slots slots) {
 #pragma unroll 1
-        for (int slot = first; slot < end; slot++)
+        for (int slot = slots.first; slot < slots.end; slot++)
             scratch[next++] = slot;
+    };
+    for_own_cells(grid, tile, first_slot, [&](int cell, Slots own, Slots ghosts) {
+        tile.start[cell] = next;
+        note(own);
+        note(ghosts);
     });
     if (threadIdx.x == 0)
         tile.start[tile_cell_count(&grid)] = size;
@@ -140,7 +154,7 @@ __device__ inline Whereabouts find_in_tile(const Grid &grid, const int *first_sl
     const int *parts = tile.key_part;
 #pragma unroll
     for (int k = 0; k < 3; k++) {
-        const int ring = grid.axis[k].periodic ? grid.axis[k].count : 0;
+        const int ring = is_ring(&grid.axis[k]) ? grid.axis[k].count : 0;
         at[k] = place.cell[k] - tile.corner[k];
         at[k] += at[k] < 0 ? ring : at[k] >= tile.cells[k] ? -ring : 0;
         if (at[k] < 0 || at[k] >= tile.cells[k])

@@ -8,7 +8,7 @@
 #include "md/kernel/beam.h"
 #include "md/kernel/coupling.h"
 #include "md/kernel/electrons.h"
-#include "md/kernel/resort.h"
+#include "md/kernel/mail.h"
 #include "md/kernel/survey.h"
 #include "md/md.h"
 
@@ -17,10 +17,6 @@ extern "C" {
 #endif
 
 typedef struct Backend Backend;
-
-typedef struct {
-    double low[3], high[3]; /* Fractions of the edges. */
-} Bounds;
 
 typedef struct {
     void (*destroy)(Backend *backend);
@@ -46,6 +42,7 @@ typedef struct {
 
     /* These do nothing once the control has halted them. */
     void (*begin_forces)(Backend *backend, Pass pass); /* Starts what may run beside the sources: the waves. */
+    void (*prepare_term)(Backend *backend, int index, Pass pass); /* The first of a many-body term's two passes. */
     void (*add_forces)(Backend *backend, Source source, Pass pass);
     void (*sum_energy)(Backend *backend, int64_t step, int index); /* Of the sources so far, for the survey. */
     void (*constrain)(Backend *backend, ConstraintPass pass);
@@ -53,9 +50,17 @@ typedef struct {
     void (*push)(Backend *backend, Turn turn);
     void (*exchange_heat)(Backend *backend, const Electrons *electrons, int64_t step);
     void (*langevin)(Backend *backend, const Coupling *coupling, int64_t step);
-    void (*couple)(Backend *backend, const Coupling *coupling, Turn turn);
+    void (*couple)(Backend *backend, const Coupling *coupling, Turn turn, const double *sums); /* NULL for its own. */
     void (*scale_and_open)(Backend *backend, Turn turn);
     void (*descend)(Backend *backend, int64_t step, Descent descent);
+
+    /* For a team. The first two wait for their results. */
+    void (*read_sums)(Backend *backend, double sums[STEP_SUMS]);
+    void (*choose)(Backend *backend, int64_t step, const Choice *choice, int *counts); /* By addressee, from 0. */
+    /* Makes room for the chosen particles and for those that will come. */
+    Mailboxes (*open_mail)(Backend *backend, int incoming, bool in_gpu_memory);
+    void (*pack)(Backend *backend, int64_t step, Cargo cargo);
+    void (*unpack)(Backend *backend, int64_t step, Cargo cargo, int count);
 } BackendOps;
 
 /* Each back end's own struct begins with this. */
@@ -63,7 +68,8 @@ struct Backend {
     const BackendOps *ops;
 };
 
-/* The force field must outlive the back end. `count` is the most particles that there will be. */
+/* The force field must outlive the back end. It begins with room for `count` particles, and emitters stay
+ * within that. */
 Backend *cpu_backend_create(int count, const ForceField *field, int threads, MdError *err);
 double cpu_backend_bytes(int count, const ForceField *field, const Grid *grid);
 
@@ -72,19 +78,6 @@ int gpu_count(void);
 bool gpu_probe(int index, MdDevice *device);
 Backend *gpu_backend_create(int count, const ForceField *field, int index, MdError *err);
 double gpu_backend_bytes(int count, const ForceField *field, const Grid *grid);
-
-/* A many-body term takes two kernels. */
-static inline Pass first_of_two(Pass pass)
-{
-    pass.sequel = THEN_STORE;
-    return pass;
-}
-
-static inline Pass second_of_two(Pass pass, TermKind kind)
-{
-    pass.adds |= kind != TERM_EAM || pass.tally == TALLY_ALL;
-    return pass;
-}
 
 #ifdef __cplusplus
 }

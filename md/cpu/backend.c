@@ -1,4 +1,4 @@
-/* The CPU back end: its memory, and the loops over blocks. */
+/* The CPU back end: the loops over blocks. */
 #include <omp.h>
 #include <stdlib.h>
 
@@ -6,76 +6,18 @@
 #include "md/kernel/export.h"
 #include "md/model/memory.h"
 
-enum {
-    LEAST_BLOCKS_A_THREAD = 4, /* With less, threads spend their time meeting. */
-    SPARE_SITES = LANES,       /* A list build reads whole registers. */
-};
+enum { LEAST_BLOCKS_A_THREAD = 4 }; /* With less, threads spend their time meeting. */
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `index` is declared here. */
-#define FOR_EACH_BLOCK(cpu, index)                                                                                     \
-    _Pragma("omp parallel for schedule(dynamic, 4) num_threads(cpu->threads)") for (int index = 0;                     \
-                                                                                    (index) < (cpu)->blocks;           \
+#define FOR_EACH_OF_BLOCKS(cpu, blocks, index)                                                                         \
+    _Pragma("omp parallel for schedule(dynamic, 4) num_threads(cpu->threads)") for (int index = 0; (index) < (blocks); \
                                                                                     (index)++)
+#define FOR_EACH_BLOCK(cpu, index) FOR_EACH_OF_BLOCKS (cpu, (cpu)->blocks, index)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-static int blocks_for(int count)
+static int listed_count(const Cpu *cpu)
 {
-    return (count + BLOCK - 1) / BLOCK;
-}
-
-static void set_count(Cpu *cpu, int count)
-{
-    cpu->arrays.count = count;
-    cpu->blocks = blocks_for(count);
-}
-
-static void free_rays(Rays *rays)
-{
-    free(rays->count);
-    free(rays->ends);
-    free(rays->gradient);
-    *rays = (Rays){0};
-}
-
-static bool allocate_rays(Cpu *cpu, int capacity)
-{
-    Rays *rays = &cpu->rays;
-    const int64_t count = cpu->capacity;
-    const char *what = "three-body forces";
-    free_rays(rays);
-    *rays = (Rays){.capacity = capacity, .stride = count};
-    return (rays->count = md_allocate(count, sizeof(int), what, &cpu->failure)) &&
-           (rays->ends = md_allocate(count * capacity / 4, sizeof(RayEnds), what, &cpu->failure)) &&
-           (rays->gradient = md_allocate(count * capacity, sizeof(Vec4), what, &cpu->failure));
-}
-
-static void destroy(Backend *backend)
-{
-    Cpu *cpu = (Cpu *)backend;
-#define RELEASE(array) free(cpu->arrays.array);
-    PARTICLE_ARRAYS(RELEASE)
-#undef RELEASE
-    for (int k = 0; cpu->lists && k < blocks_for(cpu->capacity); k++)
-        free(cpu->lists[k].entries);
-    free_rays(&cpu->rays);
-    cpu_free_waves(&cpu->waves);
-    free(cpu->arrays.coulomb);
-    free(cpu->arrays.slot_of);
-    free(cpu->arrays.magnetic);
-    free(cpu->arrays.signal);
-    free(cpu->points);
-    free(cpu->motions);
-    free(cpu->electrons.temperature[0]);
-    free(cpu->electrons.temperature[1]);
-    free(cpu->electrons.loss);
-    free(cpu->embedded);
-    free(cpu->sums);
-    free(cpu->first_slot);
-    free(cpu->order);
-    free(cpu->key);
-    free(cpu->sorted_key);
-    free(cpu->lists);
-    free(cpu);
+    return cpu->arrays.count + cpu->grid.territory.listed_ghosts;
 }
 
 static bool wait_for(Backend *backend, Control *control, MdError *err)
@@ -106,7 +48,9 @@ static void load_electrons(Cpu *cpu, const double *temperature, int64_t cells)
 static void load(Backend *backend, int64_t step, const Particles *particles, const MdState *state)
 {
     Cpu *cpu = (Cpu *)backend;
-    set_count(cpu, particles->count);
+    if (!cpu_make_room(cpu, particles->count))
+        return;
+    cpu_set_count(cpu, particles->count);
     const Particles p = particles_at(&cpu->arrays, step);
     if (p.signal)
         memcpy(p.signal, state->signal, p.count * sizeof *p.signal);
@@ -166,32 +110,33 @@ static void build_lists(Backend *backend, int64_t step, const Grid *grid, const 
     Cpu *cpu = (Cpu *)backend;
     const double started = omp_get_wtime();
     cpu->grid = *grid;
-    if (cpu->failure.count > 0 || (needs.rays && !allocate_rays(cpu, grown_ray_capacity(needs.rays))) ||
+    if (cpu->failure.count > 0 || (needs.rays && !cpu_allocate_rays(cpu, grown_ray_capacity(needs.rays))) ||
         !cpu_sort(cpu, step, resort) || cpu->field->count == 0)
         return;
     const Particles p = particles_at(&cpu->arrays, step);
+    const int listed = listed_count(cpu), blocks = blocks_for(listed);
     int failed = 0;
 #pragma omp parallel for schedule(dynamic, 4) num_threads(cpu->threads) reduction(+ : failed)
-    for (int index = 0; index < cpu->blocks; index++)
-        failed += !cpu->kernels->list(cpu, &p, block_of(cpu, index));
+    for (int index = 0; index < blocks; index++)
+        failed += !cpu->kernels->list(cpu, &p, block_among(cpu, listed, index));
     if (failed) {
         double bytes = 0;
-        for (int index = 0; index < cpu->blocks; index++)
+        for (int index = 0; index < blocks; index++)
             bytes += (double)cpu->lists[index].capacity * sizeof(uint32_t);
         md_fail(&cpu->failure, MD_FAILURE,
                 "the neighbour lists need about %.3g GB, and memory ran out at %.3g GB. Shorten the cutoff or the skin",
-                bytes / 1e9 * cpu->blocks / fmax(1, cpu->blocks - failed), bytes / 1e9);
+                bytes / 1e9 * blocks / fmax(1, blocks - failed), bytes / 1e9);
     }
     cpu->list_seconds += omp_get_wtime() - started;
 }
 
-static void run(Cpu *cpu, ForceKernel *kernel, Source source, Pass pass)
+static void run(Cpu *cpu, ForceKernel *kernel, int count, Source source, Pass pass)
 {
     if (is_idle(cpu, pass.step))
         return;
     const Particles p = particles_at(&cpu->arrays, pass.step);
-    FOR_EACH_BLOCK (cpu, index)
-        kernel(cpu, &p, source, &pass, block_of(cpu, index));
+    FOR_EACH_OF_BLOCKS (cpu, blocks_for(count), index)
+        kernel(cpu, &p, source, &pass, block_among(cpu, count, index));
 }
 
 static void begin_forces(Backend *backend, Pass pass)
@@ -210,21 +155,25 @@ static void begin_forces(Backend *backend, Pass pass)
         cpu->motions[slot] = source_motion(&p, &cpu->motion, slot);
 }
 
+static void prepare_term(Backend *backend, int index, Pass pass)
+{
+    Cpu *cpu = (Cpu *)backend;
+    const Source source = {SOURCE_TERM, index};
+    if (cpu->field->terms[index].kind == TERM_EAM)
+        run(cpu, cpu->kernels->eam_density, cpu->arrays.count, source, pass);
+    else
+        run(cpu, cpu->kernels->stars, listed_count(cpu), source, pass);
+}
+
 static void add_forces(Backend *backend, Source source, Pass pass)
 {
     Cpu *cpu = (Cpu *)backend;
-    const CpuKernels *kernels = cpu->kernels;
-    if (source.kind != SOURCE_TERM) {
-        run(cpu, kernels->gather, source, pass);
-        return;
+    ForceKernel *kernel = cpu->kernels->gather;
+    if (source.kind == SOURCE_TERM) {
+        const TermKind kind = cpu->field->terms[source.index].kind;
+        kernel = kind == TERM_PAIR ? cpu->kernels->pair : kind == TERM_EAM ? cpu->kernels->eam_force : kernel;
     }
-    const TermKind kind = cpu->field->terms[source.index].kind;
-    if (kind == TERM_PAIR) {
-        run(cpu, kernels->pair, source, pass);
-        return;
-    }
-    run(cpu, kind == TERM_EAM ? kernels->eam_density : kernels->stars, source, first_of_two(pass));
-    run(cpu, kind == TERM_EAM ? kernels->eam_force : kernels->gather, source, second_of_two(pass, kind));
+    run(cpu, kernel, cpu->arrays.count, source, pass);
 }
 
 static void sum_energy(Backend *backend, int64_t step, int which)
@@ -270,16 +219,24 @@ static void langevin(Backend *backend, const Coupling *coupling, int64_t step)
     }
 }
 
-static void couple_baths(Backend *backend, const Coupling *coupling, Turn turn)
+static void read_sums(Backend *backend, double sums[STEP_SUMS])
+{
+    const Cpu *cpu = (const Cpu *)backend;
+    memset(sums, 0, STEP_SUMS * sizeof *sums);
+    for (int index = 0; index < cpu->blocks; index++)
+        for (int k = 0; k < STEP_SUMS; k++)
+            sums[k] += cpu->sums[index].step[k];
+}
+
+static void couple_baths(Backend *backend, const Coupling *coupling, Turn turn, const double *sums)
 {
     Cpu *cpu = (Cpu *)backend;
     if (is_idle(cpu, turn.step))
         return;
-    double sums[STEP_SUMS] = {0};
-    for (int index = 0; index < cpu->blocks; index++)
-        for (int k = 0; k < STEP_SUMS; k++)
-            sums[k] += cpu->sums[index].step[k];
-    couple(coupling->thermostat.kind, coupling, &cpu->control, turn, sums);
+    double own[STEP_SUMS];
+    if (!sums)
+        read_sums(backend, own);
+    couple(coupling->thermostat.kind, coupling, &cpu->control, turn, sums ? sums : own);
 }
 
 static void scale_and_open_all(Backend *backend, Turn turn)
@@ -317,14 +274,14 @@ static void push_all(Backend *backend, Turn turn)
 static void emit(Backend *backend, const Emission *emission)
 {
     Cpu *cpu = (Cpu *)backend;
-    set_count(cpu, emission->first + emission->count);
+    cpu_set_count(cpu, emission->first + emission->count);
     const Particles p = particles_at(&cpu->arrays, emission->step);
     for (int slot = emission->first; slot < p.count; slot++)
         emit_particle(&p, &cpu->control, &cpu->motion, emission, slot);
 }
 
 static const BackendOps OPS = {
-    .destroy = destroy,
+    .destroy = cpu_destroy,
     .wait = wait_for,
     .usage = usage,
     .set_mesh = cpu_set_mesh,
@@ -336,6 +293,7 @@ static const BackendOps OPS = {
     .survey = survey,
     .build_lists = build_lists,
     .begin_forces = begin_forces,
+    .prepare_term = prepare_term,
     .add_forces = add_forces,
     .sum_energy = sum_energy,
     .constrain = cpu_constrain,
@@ -347,6 +305,11 @@ static const BackendOps OPS = {
     .couple = couple_baths,
     .scale_and_open = scale_and_open_all,
     .descend = descend_all,
+    .read_sums = read_sums,
+    .choose = cpu_choose,
+    .open_mail = cpu_open_mail,
+    .pack = cpu_pack,
+    .unpack = cpu_unpack,
 };
 
 static const CpuKernels *best_kernels(void)
@@ -362,25 +325,6 @@ static const CpuKernels *best_kernels(void)
     return &CPU_KERNELS_BASELINE;
 }
 
-static bool allocate(Cpu *cpu)
-{
-    const int64_t room = (int64_t)cpu->arrays.count + SPARE_SITES;
-    const MdCoulombMethod method = cpu->field->electrics.method;
-#define ALLOCATE(array, count) ((array) = md_allocate(count, sizeof *(array), "the particles", &cpu->failure))
-#define ALLOCATE_AND(array) ALLOCATE(cpu->arrays.array, room) &&
-    return PARTICLE_ARRAYS(ALLOCATE_AND) ALLOCATE(cpu->order, room) && ALLOCATE(cpu->key, room) &&
-           ALLOCATE(cpu->sorted_key, room) && ALLOCATE(cpu->lists, cpu->blocks) && ALLOCATE(cpu->sums, cpu->blocks) &&
-           (method == MD_NO_COULOMB || ALLOCATE(cpu->arrays.coulomb, room)) &&
-           (!takes_all_pairs(method) || ALLOCATE(cpu->points, room)) &&
-           (method != MD_LIENARD_WIECHERT || (ALLOCATE(cpu->motions, room) && ALLOCATE(cpu->arrays.magnetic, room) &&
-                                              ALLOCATE(cpu->arrays.signal, room))) &&
-           (!cpu->field->has_molecules || ALLOCATE(cpu->arrays.slot_of, room)) &&
-           (!cpu->field->has_eam || ALLOCATE(cpu->embedded, room)) &&
-           (!cpu->field->has_three_body || allocate_rays(cpu, FIRST_RAY_CAPACITY));
-#undef ALLOCATE_AND
-#undef ALLOCATE
-}
-
 Backend *cpu_backend_create(int count, const ForceField *field, int threads, MdError *err)
 {
     Cpu *cpu = md_allocate(1, sizeof *cpu, "the CPU back end", err);
@@ -389,23 +333,12 @@ Backend *cpu_backend_create(int count, const ForceField *field, int threads, MdE
     cpu->backend.ops = &OPS;
     cpu->kernels = best_kernels();
     cpu->field = field;
-    cpu->capacity = count;
-    set_count(cpu, count);
+    cpu_set_count(cpu, count);
     cpu->threads = (int)fmax(1, fmin(threads, (double)cpu->blocks / LEAST_BLOCKS_A_THREAD));
-    if (allocate(cpu))
+    if (cpu_make_room(cpu, count))
         return &cpu->backend;
     Control unused;
     wait_for(&cpu->backend, &unused, err);
-    destroy(&cpu->backend);
+    cpu_destroy(&cpu->backend);
     return NULL;
-}
-
-double cpu_backend_bytes(int count, const ForceField *field, const Grid *grid)
-{
-    const double arrays = 6 * sizeof(Site) + 6 * sizeof(double) + 2 * sizeof(uint64_t) + sizeof(int);
-    const double lists =
-        field->count > 0 ? 1.25 * (grid->mean_neighbors + LANES) * sizeof(uint32_t) + sizeof(size_t) : 0;
-    const double rays = field->has_three_body ? FIRST_RAY_CAPACITY * (sizeof(Vec4) + sizeof(uint32_t)) : 0;
-    return count * (arrays + lists + rays + (field->has_eam ? sizeof(Site) : 0)) +
-           (double)cell_table_size(grid) * sizeof(int);
 }

@@ -56,19 +56,25 @@ bool cpu_sort(Cpu *cpu, int64_t step, const Resort *resort)
 
     const Particles from = particles_at(&cpu->arrays, step);
 #pragma omp parallel for num_threads(cpu->threads)
-    for (int slot = 0; slot < from.count; slot++) {
-        double anchor[3];
-        next_anchor(&from, resort, slot, anchor);
-        cpu->key[slot] = (uint64_t)key_of(grid, anchor);
-    }
+    for (int slot = 0; slot < from.count; slot++)
+        cpu->key[slot] = (uint64_t)sort_key(&from, grid, resort, slot);
     sort_keys(cpu, table_size);
-
-    cpu->arrays = arrays_after_sort(&cpu->arrays);
-    const Particles to = particles_at(&cpu->arrays, step);
-#pragma omp parallel for num_threads(cpu->threads)
-    for (int slot = 0; slot < from.count; slot++) {
-        move_to_slot(&from, cpu->order[slot], &to, slot, grid, resort);
+    for (int slot = 0; slot < from.count; slot++)
         cpu->sorted_key[slot] = cpu->key[cpu->order[slot]];
+
+    const Territory *territory = &grid->territory;
+    cpu->arrays = arrays_after_sort(&cpu->arrays);
+    cpu_set_count(cpu, territory->is_shared ? territory->owned : from.count);
+    const Particles to = particles_at(&cpu->arrays, step);
+    const Cells cells = {cpu->first_slot, cpu->sorted_key};
+#pragma omp parallel for num_threads(cpu->threads)
+    for (int place = 0; place < to.count + territory->ghosts; place++) {
+        const int old_slot = cpu->order[place];
+        int slot = place;
+        if (territory->is_shared)
+            slot = cpu->mail.slot_after[old_slot] =
+                slot_in_team(&from, grid, &cells, cpu->order, (int64_t)cpu->sorted_key[place], old_slot);
+        move_to_slot(&from, old_slot, &to, slot, grid, resort);
     }
     return true;
 }

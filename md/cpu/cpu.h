@@ -82,12 +82,26 @@ struct Cpu {
     uint64_t *key, *sorted_key;
     BlockLists *lists;
     double list_seconds;
+
+    Mail mail;
+    size_t chosen_room, outbox_room, inbox_room; /* Bytes. */
 };
+
+static inline int blocks_for(int count)
+{
+    return (count + BLOCK - 1) / BLOCK;
+}
+
+/* Of the slots below `count`. */
+static inline Block block_among(const Cpu *cpu, int count, int index)
+{
+    const int first = index * BLOCK, left = count - first;
+    return (Block){first, first + (left < BLOCK ? left : BLOCK), &cpu->lists[index], &cpu->sums[index]};
+}
 
 static inline Block block_of(const Cpu *cpu, int index)
 {
-    const int first = index * BLOCK, left = cpu->arrays.count - first;
-    return (Block){first, first + (left < BLOCK ? left : BLOCK), &cpu->lists[index], &cpu->sums[index]};
+    return block_among(cpu, cpu->arrays.count, index);
 }
 
 static inline void add_step_sums(Block block, const float sums[STEP_SUMS])
@@ -100,6 +114,18 @@ static inline bool is_idle(const Cpu *cpu, int64_t step)
 {
     return cpu->failure.count > 0 || is_halted(&cpu->control, step);
 }
+
+/* arrays.c */
+bool cpu_make_room(Cpu *cpu, int count);
+bool cpu_allocate_rays(Cpu *cpu, int capacity);
+void cpu_set_count(Cpu *cpu, int count);
+void cpu_destroy(Backend *backend);
+
+/* mail.c */
+void cpu_choose(Backend *backend, int64_t step, const Choice *choice, int *counts);
+Mailboxes cpu_open_mail(Backend *backend, int incoming, bool in_gpu_memory);
+void cpu_pack(Backend *backend, int64_t step, Cargo cargo);
+void cpu_unpack(Backend *backend, int64_t step, Cargo cargo, int count);
 
 /* cells.c */
 void cpu_find_bounds(Backend *backend, int64_t step, const Resort *resort, Bounds *bounds);

@@ -94,6 +94,5 @@ bool emit_particles(MdSimulation *sim, int64_t step, MdError *err)
             sim->backend->ops->emit(sim->backend, &e);
             admit_particles(sim, sim->count + e.count);
         }
-    count_freedom(sim);
-    return build_lists(sim, step, false, err);
+    return count_freedom(sim, err) && build_lists(sim, step, false, err);
 }

@@ -4,60 +4,102 @@
 
 #include "md/driver/force_field.h"
 #include "md/driver/simulation.h"
+#include "md/model/memory.h"
 
 enum { MOST_SUSPECTS = 2000 };
 
+/* A particle as any rank can be told of it. */
 typedef struct {
-    int64_t first, second; /* Particles; second is -1 if none is near. */
-    double distance;       /* In the user's units. */
+    int64_t id; /* Negative for nobody. */
+    int species, slot;
+    double anchor[3], moved[3]; /* Fractions of the edges. */
+    double push;
+} Suspect;
+
+static const Suspect NOBODY = {.id = -1, .push = -1};
+
+typedef struct {
+    Suspect first, second;
+    double distance; /* In the user's units. */
 } ClosePair;
 
-static double distance_between(const MdSimulation *sim, const MdState *state, int a, int b)
+static Suspect suspect_in(const MdSimulation *sim, const MdState *state, int slot)
 {
-    double d[3];
-    state_separation(sim, state, a, b, d);
+    const MdSystem *system = &sim->model->system;
+    const uint32_t particle = state->particle[slot];
+    const float *f = state->force[slot];
+    const double push = fabsf(f[0]) + fabsf(f[1]) + fabsf(f[2]);
+    Suspect suspect = {system->id[particle], system->species_of[particle], slot, .push = isnan(push) ? INFINITY : push};
+    for (int axis = 0; axis < 3; axis++) {
+        suspect.anchor[axis] = state->anchor[slot][axis];
+        suspect.moved[axis] = state->offset[slot][axis] * state->quantum[axis];
+    }
+    return suspect;
+}
+
+static double distance_between(const MdSimulation *sim, Suspect a, Suspect b)
+{
+    double apart[3], d[3];
+    for (int axis = 0; axis < 3; axis++)
+        apart[axis] = a.anchor[axis] - b.anchor[axis] + (a.moved[axis] - b.moved[axis]);
+    nearest_image(sim, apart, d);
     return hypot(hypot(d[0], d[1]), d[2]);
 }
 
-static int hardest_pushed(const MdState *state)
+static bool find_hardest_pushed(const MdSimulation *sim, const MdState *state, Suspect *all, Suspect *victim,
+                                MdError *err)
 {
-    int worst = 0;
-    double largest = -1;
+    *victim = NOBODY;
     for (int slot = 0; slot < state->count; slot++) {
-        const float *f = state->force[slot];
-        const double size = fabsf(f[0]) + fabsf(f[1]) + fabsf(f[2]);
-        if (!isfinite(size))
-            return slot;
-        worst = size > largest ? slot : worst;
-        largest = fmax(size, largest);
+        const Suspect suspect = suspect_in(sim, state, slot);
+        *victim = suspect.push > victim->push ? suspect : *victim;
     }
-    return worst;
+    if (!md_team_gather(team_of(sim), victim, sizeof *victim, all, err))
+        return false;
+    *victim = all[0];
+    for (int rank = 1; rank < md_team_size(team_of(sim)); rank++)
+        *victim = all[rank].push > victim->push ? all[rank] : *victim;
+    return true;
 }
 
-/* Many-body forces pass a NaN on to bystanders, so the closest pair near the victim need not include it. */
-static ClosePair closest_pair_near(const MdSimulation *sim, const MdState *state, int victim)
+/* Many-body forces pass a NaN on to bystanders, so the closest pair near the victim need not include it. `all` has room
+ * for MOST_SUSPECTS of each rank, and as many again. */
+static bool find_closest_pair(const MdSimulation *sim, const MdState *state, Suspect victim, Suspect *all,
+                              ClosePair *pair, MdError *err)
 {
-    int suspects[MOST_SUSPECTS] = {victim}, count = 1;
     const double range =
         (sim->field.has_eam || sim->field.has_three_body ? 2 : 1) * (sim->field.cutoff + sim->control.skin);
-    for (int slot = 0; slot < state->count && count < MOST_SUSPECTS; slot++)
-        if (slot != victim && distance_between(sim, state, slot, victim) <= range)
-            suspects[count++] = slot;
-    ClosePair pair = {state->particle[victim], -1, INFINITY};
+    const int64_t offered = (int64_t)md_team_size(team_of(sim)) * MOST_SUSPECTS;
+    Suspect *own = all + offered;
+    int count = 0;
+    for (int slot = 0; slot < state->count && count < MOST_SUSPECTS; slot++) {
+        own[count] = suspect_in(sim, state, slot);
+        count += own[count].id != victim.id && distance_between(sim, own[count], victim) <= range;
+    }
+    while (count < MOST_SUSPECTS)
+        own[count++] = NOBODY;
+    if (!md_team_gather(team_of(sim), own, MOST_SUSPECTS * sizeof *own, all, err))
+        return false;
+    count = 0;
+    for (int64_t k = 0; k < offered && count < MOST_SUSPECTS; k++)
+        if (all[k].id >= 0)
+            all[count++] = all[k];
+    all[count++] = victim;
+
+    *pair = (ClosePair){victim, NOBODY, INFINITY};
     for (int a = 0; a < count; a++)
         for (int b = 0; b < a; b++) {
-            const double distance = distance_between(sim, state, suspects[a], suspects[b]) * sim->scales.length;
-            const int64_t one = state->particle[suspects[a]], other = state->particle[suspects[b]];
-            if (distance < pair.distance)
-                pair = (ClosePair){one < other ? one : other, one < other ? other : one, distance};
+            const double distance = distance_between(sim, all[a], all[b]) * sim->scales.length;
+            if (distance < pair->distance)
+                *pair = (ClosePair){all[all[a].id < all[b].id ? a : b], all[all[a].id < all[b].id ? b : a], distance};
         }
-    return pair;
+    return true;
 }
 
 /* The first distance in a table that the pair has fallen below, or 0. */
 static double table_start_above(const MdModel *model, ClosePair pair)
 {
-    const int index = md_pair_index(model->system.species_of[pair.first], model->system.species_of[pair.second]);
+    const int index = md_pair_index(pair.first.species, pair.second.species);
     for (int k = 0; k < model->term_count; k++) {
         const MdPairTable *table = model->terms[k].style == MD_STYLE_TABLE ? &model->terms[k].pairs[index].table : NULL;
         if (table && table->count > 0 && pair.distance < table->r[0] * (1 + 1e-6))
@@ -68,12 +110,11 @@ static double table_start_above(const MdModel *model, ClosePair pair)
 
 static bool blame(const MdSimulation *sim, ClosePair pair, int64_t step, MdError *err)
 {
-    const int64_t *id = sim->model->system.id;
-    if (pair.second < 0)
+    if (pair.second.id < 0)
         return md_fail(err, MD_FAILURE,
                        "the run blew up at step %" PRId64 ", at particle %" PRId64
                        ". Shorten `dt`, or lengthen the thermostat's `tau`",
-                       step, id[pair.first]);
+                       step, pair.first.id);
     const double table_start = table_start_above(sim->model, pair);
     if (table_start > 0)
         md_fail(err, MD_FAILURE, "their table only starts at %.6g. Extend the table, or shorten `dt`", table_start);
@@ -85,26 +126,29 @@ static bool blame(const MdSimulation *sim, ClosePair pair, int64_t step, MdError
         md_fail(err, MD_FAILURE,
                 "the run blew up. Shorten `dt`, or begin with a `minimize` stage if particles overlap");
     return md_fail_within(err, "at step %" PRId64 ", particles %" PRId64 " and %" PRId64 " are %.6g apart", step,
-                          id[pair.first], id[pair.second], pair.distance);
+                          pair.first.id, pair.second.id, pair.distance);
 }
 
-static bool bonds_hold(const MdSimulation *sim, const MdState *state, int victim, int64_t step, MdError *err)
+static bool bonds_hold(const MdSimulation *sim, const MdState *state, Suspect victim, int64_t step, MdError *err)
 {
     const LinkTable *bonds = &sim->field.links[MD_BONDS];
+    if (bonds->style != MD_BOND_FENE)
+        return true;
     const int64_t *id = sim->model->system.id;
-    const uint32_t particle = state->particle[victim];
-    for (int slot = 0; bonds->style == MD_BOND_FENE && slot < state->count; slot++)
-        for (uint32_t k = bonds->first[particle]; slot != victim && k < bonds->first[particle + 1]; k++) {
+    const uint32_t particle = state->particle[victim.slot];
+    for (int slot = 0; slot < state->count; slot++)
+        for (uint32_t k = bonds->first[particle]; slot != victim.slot && k < bonds->first[particle + 1]; k++) {
             const int32_t *ends = bonds->links[k].particle;
+            if ((uint32_t)ends[0] != state->particle[slot] && (uint32_t)ends[1] != state->particle[slot])
+                continue;
             const double longest = bonds->coeffs[bonds->links[k].type].rest;
-            if (((uint32_t)ends[0] == state->particle[slot] || (uint32_t)ends[1] == state->particle[slot]) &&
-                distance_between(sim, state, slot, victim) > longest * (1 - 1e-3))
+            const double length = distance_between(sim, suspect_in(sim, state, slot), victim);
+            if (length > longest * (1 - 1e-3))
                 return md_fail(err, MD_FAILURE,
                                "at step %" PRId64 " the `fene` bond between particles %" PRId64 " and %" PRId64
                                " broke: it is %.6g "
                                "long, and `r0` is %.6g. Shorten `dt`, or start from a structure without overlaps",
-                               step, id[ends[0]], id[ends[1]],
-                               distance_between(sim, state, slot, victim) * sim->scales.length,
+                               step, id[ends[0]], id[ends[1]], length * sim->scales.length,
                                longest * sim->scales.length);
         }
     return true;
@@ -126,17 +170,17 @@ static bool explain_constraints(const MdSimulation *sim, int64_t step, MdError *
 
 static bool explain_force(MdSimulation *sim, int64_t step, MdError *err)
 {
-    Backend *backend = sim->backend;
-    sim->control.stale_step = sim->control.stop_step = NEVER;
-    backend->ops->set_control(backend, &sim->control);
+    lift_halt(sim);
     queue_forces(sim, step, TALLY_ALL, THEN_STORE);
     MdState state = {0};
-    if (md_state_allocate(&state, sim->count, MD_WITH_FORCES, err)) {
-        backend->ops->read(backend, step, MD_WITH_FORCES, &state);
-        const int victim = hardest_pushed(&state);
-        if (backend->ops->wait(backend, &sim->control, err) && bonds_hold(sim, &state, victim, step, err))
-            blame(sim, closest_pair_near(sim, &state, victim), step, err);
-    }
+    Suspect victim;
+    Suspect *all = md_allocate((md_team_size(team_of(sim)) + 1) * MOST_SUSPECTS, sizeof *all, "finding a fault", err);
+    ClosePair pair;
+    if (all && fetch_slots(sim, step, MD_WITH_FORCES, &state, err) &&
+        find_hardest_pushed(sim, &state, all, &victim, err) && bonds_hold(sim, &state, victim, step, err) &&
+        find_closest_pair(sim, &state, victim, all, &pair, err))
+        blame(sim, pair, step, err);
+    free(all);
     md_state_free(&state);
     return false;
 }

@@ -16,8 +16,9 @@ static bool is_coupled(const Coupling *coupling)
 static void queue_turn(MdSimulation *sim, Turn turn)
 {
     Backend *backend = sim->backend;
+    double sums[STEP_SUMS];
     if (turn.closes ? is_coupled(&sim->coupling) : sim->coupling.moves_box)
-        backend->ops->couple(backend, &sim->coupling, turn);
+        backend->ops->couple(backend, &sim->coupling, turn, turn.closes ? sum_over_ranks(sim, turn.step, sums) : NULL);
     turn.closes &= is_coupled(&sim->coupling);
     if (turn.closes || turn.opens)
         backend->ops->scale_and_open(backend, turn);
@@ -73,8 +74,10 @@ static void queue_closing(MdSimulation *sim, int64_t step, bool opens, bool tall
  * launches, and any Fourier transforms, which know nothing of halts. */
 static int64_t batch_length(const MdSimulation *sim, int64_t step)
 {
+    if (sim->domain)
+        return LONGEST_BATCH; /* Ranks learn of a halt as they go. */
     const bool idling_is_dear =
-        has_waves(sim->field.electrics.method) || has_electrons(sim) || sim->count > MANY_PARTICLES;
+        has_waves(sim->field.electrics.method) || has_electrons(sim) || sim->total > MANY_PARTICLES;
     const int64_t age = step - sim->built_step, interval = sim->build_interval;
     const int64_t expected = idling_is_dear ? interval - interval / 8 - age : interval + 1 - age;
     const int64_t overdue = idling_is_dear ? 1 + age / 16 : 2 + age / 4,
@@ -91,11 +94,12 @@ bool run_dynamics(MdSimulation *sim, int64_t last, bool will_measure, MdError *e
     will_measure &= !sim->motion.constrains;
     queue_turn(sim, (Turn){progress->step, .closes = false, .opens = true});
     for (int64_t step = progress->step + 1; step <= last;) {
-        if (md_particles_at(sim->model, step) > sim->count &&
+        if (md_particles_at(sim->model, step) > sim->total &&
             !(catch_up(sim, &step, err) && emit_particles(sim, step, err)))
             return false;
-        const bool emits_next = md_particles_at(sim->model, step + 1) > sim->count;
-        for (int64_t left = emits_next ? 1 : batch_length(sim, step); left > 0 && step <= last; left--, step++)
+        const bool emits_next = md_particles_at(sim->model, step + 1) > sim->total;
+        for (int64_t left = emits_next ? 1 : batch_length(sim, step);
+             left > 0 && step <= last && !is_known_to_halt(sim, step); left--, step++)
             queue_closing(sim, step, step < last, step == last && will_measure);
         if (!catch_up(sim, &step, err))
             return false;

@@ -155,6 +155,9 @@ bool electrics_build(const MdModel *model, const Scales *scales, ElectricPlan *p
         largest = fmax(largest, fabs(model->system.charge[k]));
         plan->net_charge += model->system.charge[k];
     }
+    if (!md_team_combine(model->system.team, MD_GREATEST, &largest, 1, err) ||
+        !md_team_combine(model->system.team, MD_SUM, &plan->net_charge, 1, err))
+        return false;
     plan->net_charge = fabs(plan->net_charge) > 1e-6 * largest ? plan->net_charge : 0;
     const double strength = md_units(model->units)->coulomb / (c->dielectric > 0 ? c->dielectric : 1);
     plan->per_charge = largest > 0 ? LARGEST_TAG / largest : 0;

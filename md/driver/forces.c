@@ -35,15 +35,32 @@ int energy_index(Source source)
     return source.kind == SOURCE_TERM ? source.index : source.kind == SOURCE_LINKS ? MAX_TERMS + source.index : -1;
 }
 
+/* Returns the second pass. The first leaves an outcome, except that densities leave only an energy. */
+static Pass queue_first_pass(MdSimulation *sim, int index, Pass pass)
+{
+    const bool is_eam = sim->field.terms[index].kind == TERM_EAM;
+    sim->backend->ops->prepare_term(sim->backend, index, (Pass){pass.step, pass.tally, THEN_STORE, pass.adds});
+    if (is_eam)
+        refresh_ghosts(sim, pass.step, CARGO_EMBEDDED);
+    else
+        agree_on_halts(sim, pass.step);
+    pass.adds |= !is_eam || pass.tally == TALLY_ALL;
+    return pass;
+}
+
 void queue_forces(MdSimulation *sim, int64_t step, Tally tally, Sequel sequel)
 {
     Backend *backend = sim->backend;
+    refresh_ghosts(sim, step, CARGO_SITES);
     backend->ops->begin_forces(backend, (Pass){step, tally, THEN_STORE, false});
     for (int k = 0; k < sim->source_count; k++) {
-        backend->ops->add_forces(backend, sim->sources[k],
-                                 (Pass){step, tally, k + 1 < sim->source_count ? THEN_STORE : sequel, k > 0});
-        if (tally == TALLY_ALL && energy_index(sim->sources[k]) >= 0)
-            backend->ops->sum_energy(backend, step, energy_index(sim->sources[k]));
+        const Source source = sim->sources[k];
+        Pass pass = {step, tally, k + 1 < sim->source_count ? THEN_STORE : sequel, k > 0};
+        if (source.kind == SOURCE_TERM && sim->field.terms[source.index].kind != TERM_PAIR)
+            pass = queue_first_pass(sim, source.index, pass);
+        backend->ops->add_forces(backend, source, pass);
+        if (tally == TALLY_ALL && energy_index(source) >= 0)
+            backend->ops->sum_energy(backend, step, energy_index(source));
     }
 }
 

@@ -14,11 +14,12 @@ bool md_count_images(MdSimulation *simulation, int64_t (*by_species)[3], double 
     memset(charge, 0, 3 * sizeof *charge);
     for (int slot = 0; slot < simulation->count; slot++)
         for (int axis = 0; axis < 3; axis++) {
-            const double fraction = state->anchor[slot][axis] + state->offset[slot][axis] * state->quantum[axis];
+            const double fraction = md_state_fraction(state, slot, axis);
             if ((fraction >= 0 && fraction < 1) || state->boundary[axis] != MD_PERIODIC)
                 continue;
             by_species[system->species_of[state->particle[slot]]][axis] += (int64_t)floor(fraction);
             charge[axis] += system->charge[state->particle[slot]] * floor(fraction);
         }
-    return true;
+    return md_team_add(system->team, *by_species, 3 * system->species_count, err) &&
+           md_team_combine(system->team, MD_SUM, charge, 3, err);
 }

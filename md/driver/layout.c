@@ -6,6 +6,7 @@ enum {
     MOST_CELLS = 1 << 20, /* Along an axis, so that a key fits 64 bits. */
     MOST_COPY_BITS = 18,
     MOST_LANES = 8,
+    FINEST_DIVISION = 6,    /* Cells in a list radius. */
     FEW_THREADS = 25000,    /* Below this, several threads share each list so as to keep the GPU busy. */
     FEW_PARTICLES = 100000, /* Below this, a step's time goes mostly into launching kernels. */
     MANY_THREADS = 600000,  /* From here on, bricks twice as large still give each processor many. */
@@ -22,10 +23,31 @@ double choose_skin(const MdModel *model, const Scales *scales, const ForceField 
     if (model->has_skin)
         return 0;
     /* A small system prefers fewer builds to shorter lists. */
-    const bool is_small = on_gpu && md_particles_at(model, 1) < FEW_PARTICLES;
+    const bool is_small = on_gpu && md_particles_at(model, 1) / md_team_size(model->system.team) < FEW_PARTICLES;
     const double skin = fmin(fmax((is_small ? 0.6 : 0.45) * spacing, 0.1 * field->cutoff), 0.35 * field->cutoff);
     /* A star has only a few rays, so sifting a list of more than about 18 would take most of its time. */
     return field->has_three_body && !is_small ? fmin(skin, fmax(1.62 * spacing - field->cutoff, 0.22 * spacing)) : skin;
+}
+
+void box_widths(const double edge[3][3], double width[3])
+{
+    const double shear = (edge[1][0] * edge[2][1] / edge[1][1] - edge[2][0]) / edge[2][2];
+    width[0] = edge[0][0] / sqrt(1 + pow(edge[1][0] / edge[1][1], 2) + shear * shear);
+    width[1] = edge[1][1] / hypot(1, edge[2][1] / edge[2][2]);
+    width[2] = edge[2][2];
+}
+
+/* The margin covers the rounding of single-precision distances. */
+static double list_radius(const LayoutRequest *request)
+{
+    return (request->field->cutoff + request->skin) * (1 + 1e-5);
+}
+
+void list_reach(const LayoutRequest *request, double reach[3])
+{
+    box_widths(request->edge, reach);
+    for (int k = 0; k < 3; k++)
+        reach[k] = list_radius(request) / reach[k];
 }
 
 /* What the rules go by. */
@@ -34,34 +56,64 @@ typedef struct {
     double width[3];  /* Between opposite faces. */
     double extent[3]; /* Of the cells, likewise. */
     double low[3];
+    int least_copy_bits[3];
 } Shape;
-
-static Shape shape_of(const LayoutRequest *request)
-{
-    const double(*e)[3] = request->edge;
-    /* The margin covers the rounding of single-precision distances. */
-    Shape shape = {.radius = (request->field->cutoff + request->skin) * (1 + 1e-5)};
-    shape.site_period = (request->field->has_molecules ? MOLECULE_SITE_PERIOD : SITE_PERIOD) * shape.radius;
-    const double shear = (e[1][0] * e[2][1] / e[1][1] - e[2][0]) / e[2][2];
-    shape.width[0] = e[0][0] / sqrt(1 + pow(e[1][0] / e[1][1], 2) + shear * shear);
-    shape.width[1] = e[1][1] / hypot(1, e[2][1] / e[2][2]);
-    shape.width[2] = e[2][2];
-    double volume = upright_volume(e);
-    for (int k = 0; k < 3; k++) {
-        const bool periodic = request->boundary[k] == MD_PERIODIC;
-        const double span = periodic ? 1 : request->bounds.high[k] - request->bounds.low[k];
-        shape.low[k] = periodic ? 0 : request->bounds.low[k];
-        shape.extent[k] = periodic ? shape.width[k] : fmax(span * shape.width[k], shape.radius) * 1.001;
-        volume *= shape.extent[k] / shape.width[k];
-    }
-    shape.density = request->count / volume;
-    return shape;
-}
 
 /* As many cells as fit, of at least 1/per_radius of the list radius. */
 static double most_cells(const Shape *shape, int axis, int per_radius)
 {
     return fmax(1, floor(shape->extent[axis] * per_radius / (shape->radius * (1 + 1e-6))));
+}
+
+static int reach_in_cells(const Shape *shape, int axis, double cells)
+{
+    return (int)fmin(ceil(shape->radius * cells / shape->extent[axis]), 1 << MOST_COPY_BITS);
+}
+
+/* A ring of cells needs enough copies of the box for no cell to be within reach twice. */
+static int copy_bits_for(double cells, int reach)
+{
+    int bits = 0;
+    while (ldexp(cells, bits) <= 2 * reach)
+        bits++;
+    return bits;
+}
+
+/* Ranks may divide a periodic axis differently, so they all take the copies that any division would need. */
+static void narrow_to_window(Bounds window, int k, Shape *shape)
+{
+    for (int per_radius = 1; per_radius <= FINEST_DIVISION; per_radius++) {
+        const double cells = most_cells(shape, k, per_radius);
+        shape->least_copy_bits[k] =
+            (int)fmax(shape->least_copy_bits[k], copy_bits_for(cells, reach_in_cells(shape, k, cells)));
+    }
+    const double span = fmax(window.high[k] - window.low[k], shape->radius / shape->width[k]);
+    if (shape->least_copy_bits[k] == 0 && 1.002 * span < 1) {
+        shape->low[k] = window.low[k] - 0.0005 * span;
+        shape->extent[k] = 1.001 * span * shape->width[k];
+    }
+}
+
+static Shape shape_of(const LayoutRequest *request)
+{
+    Shape shape = {.radius = list_radius(request)};
+    shape.site_period = (request->field->has_molecules ? MOLECULE_SITE_PERIOD : SITE_PERIOD) * shape.radius;
+    box_widths(request->edge, shape.width);
+    double volume = upright_volume(request->edge);
+    for (int k = 0; k < 3; k++) {
+        shape.extent[k] = shape.width[k];
+        if (request->boundary[k] != MD_PERIODIC) {
+            const Bounds *limit = request->in_team ? &request->window : &request->bounds;
+            shape.low[k] = fmax(request->bounds.low[k], limit->low[k]);
+            const double span = fmin(request->bounds.high[k], limit->high[k]) - shape.low[k];
+            shape.extent[k] = fmax(span * shape.width[k], shape.radius) * 1.001;
+        } else if (request->in_team) {
+            narrow_to_window(request->window, k, &shape);
+        }
+        volume *= shape.extent[k] / shape.width[k];
+    }
+    shape.density = request->count / volume;
+    return shape;
 }
 
 static void divide_axis(const Shape *shape, int k, double cells, int bricks, GridAxis *axis)
@@ -71,8 +123,8 @@ static void divide_axis(const Shape *shape, int k, double cells, int bricks, Gri
         cells = floor(cells / MOST_CELLS) * MOST_CELLS;
     axis->count = (int)fmin(cells, MOST_CELLS);
     axis->low = shape->low[k];
-    axis->per_edge = axis->periodic ? cells : cells * shape->width[k] / shape->extent[k];
-    axis->reach = (int)fmin(ceil(shape->radius * cells / shape->extent[k]), 1 << MOST_COPY_BITS);
+    axis->per_edge = axis->periodic && !axis->windowed ? cells : cells * shape->width[k] / shape->extent[k];
+    axis->reach = reach_in_cells(shape, k, cells);
     axis->bricks = bricks;
     axis->per_brick = axis->count / bricks;
 }
@@ -81,7 +133,7 @@ static void divide_axis(const Shape *shape, int k, double cells, int bricks, Gri
 static void divide_plainly(const Shape *shape, bool on_gpu, Grid *grid)
 {
     const bool narrow_rows = grid->mean_neighbors >= (on_gpu ? 48 : 300);
-    const int bins = narrow_rows ? 6 : grid->mean_neighbors >= 8 ? 4 : 1;
+    const int bins = narrow_rows ? FINEST_DIVISION : grid->mean_neighbors >= 8 ? 4 : 1;
     for (int k = 0; k < 3; k++)
         divide_axis(shape, k, most_cells(shape, k, k == 0 ? bins : narrow_rows ? 2 : 1), 1, &grid->axis[k]);
 }
@@ -115,7 +167,7 @@ static bool divide_into_bricks(const LayoutRequest *request, const Shape *shape,
     const double side = cbrt(population / shape->density);
     double cells[3], columns = 1;
     for (int k = 2; k >= 0; k--) {
-        cells[k] = most_cells(shape, k, k == 0 ? 6 : 2);
+        cells[k] = most_cells(shape, k, k == 0 ? FINEST_DIVISION : 2);
         if (cells[k] > MOST_CELLS)
             return false;
         const int most = (int)cells[k];
@@ -158,7 +210,8 @@ static int choose_lanes(const LayoutRequest *request, double neighbors)
 static bool choose_bricks(const LayoutRequest *request, const Shape *shape, Grid *grid)
 {
     if (!request->on_gpu || request->field->has_three_body || grid->mean_neighbors < 32 ||
-        request->count < FEWEST_FOR_BRICKS)
+        request->count < FEWEST_FOR_BRICKS || shape->least_copy_bits[0] || shape->least_copy_bits[1] ||
+        shape->least_copy_bits[2])
         return false;
     int skipped = 0;
     for (int lanes = grid->lanes; lanes <= MOST_LANES; lanes *= 2)
@@ -190,7 +243,6 @@ static void number_cells(int count, Grid *grid)
         grid->key_shift++;
 }
 
-/* A periodic axis needs enough copies of the box for no cell to be within reach twice. */
 static bool choose_quanta(const Shape *shape, int count, Grid *grid, MdError *err)
 {
     Copies *copies = &grid->copies;
@@ -200,8 +252,8 @@ static bool choose_quanta(const Shape *shape, int count, Grid *grid, MdError *er
     copies->slot_mask = (uint32_t)(((uint64_t)1 << used) - 1);
     for (int k = 0; k < 3; k++) {
         const GridAxis *axis = &grid->axis[k];
-        while (axis->periodic && (int64_t)axis->count << copies->bits[k] <= 2 * axis->reach)
-            copies->bits[k]++;
+        if (axis->periodic && !axis->windowed)
+            copies->bits[k] = (int)fmax(shape->least_copy_bits[k], copy_bits_for(axis->count, axis->reach));
         copies->shift[k] = copies->bits[k] ? used + copy_bits : 0;
         copy_bits += copies->bits[k];
         const double periods = shape->width[k] / shape->site_period;
@@ -223,8 +275,10 @@ bool choose_grid(const LayoutRequest *request, Grid *grid, MdError *err)
     *grid = (Grid){.radius = (float)shape.radius};
     grid->mean_neighbors = (float)(shape.density * 4 * M_PI / 3 * pow(shape.radius, 3));
     grid->lanes = choose_lanes(request, grid->mean_neighbors);
-    for (int k = 0; k < 3; k++)
+    for (int k = 0; k < 3; k++) {
         grid->axis[k].periodic = request->boundary[k] == MD_PERIODIC;
+        grid->axis[k].windowed = grid->axis[k].periodic && shape.extent[k] < shape.width[k];
+    }
     grid->has_bricks = choose_bricks(request, &shape, grid);
     if (!grid->has_bricks)
         divide_plainly(&shape, request->on_gpu, grid);

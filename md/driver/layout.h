@@ -24,7 +24,15 @@ typedef struct {
     const MdBoundary *boundary;
     const double (*edge)[3];
     Bounds bounds; /* Of the particles; read only along axes that are not periodic. */
+    bool in_team;  /* Sites then get the same quanta whatever the count and the bounds, as all ranks need. */
+    Bounds window; /* In a team: where this rank's particles and ghosts are. */
 } LayoutRequest;
+
+/* Between opposite faces. */
+void box_widths(const double edge[3][3], double width[3]);
+
+/* The list radius, as a fraction of each width. */
+void list_reach(const LayoutRequest *request, double reach[3]);
 
 bool choose_grid(const LayoutRequest *request, Grid *grid, MdError *err);
 

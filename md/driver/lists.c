@@ -30,22 +30,56 @@ static bool update_mesh(MdSimulation *sim, MdError *err)
     return true;
 }
 
-static bool plan_grid(MdSimulation *sim, int64_t step, const Resort *resort, Grid *grid, MdError *err)
+LayoutRequest layout_request(const MdSimulation *sim, const double edge[3][3])
 {
-    Control *control = &sim->control;
+    return (LayoutRequest){.count = sim->total / md_team_size(team_of(sim)),
+                           .on_gpu = sim->on_gpu,
+                           .crowding = sim->crowding,
+                           .field = &sim->field,
+                           .skin = sim->control.skin,
+                           .boundary = sim->frame.boundary,
+                           .edge = edge,
+                           .bounds = {{0, 0, 0}, {1, 1, 1}},
+                           .in_team = team_of(sim) != NULL,
+                           .window = {{-INFINITY, -INFINITY, -INFINITY}, {INFINITY, INFINITY, INFINITY}}};
+}
+
+static bool find_bounds(MdSimulation *sim, int64_t step, const Resort *resort, Bounds *bounds, MdError *err)
+{
     const MdBoundary *boundary = sim->frame.boundary;
-    if (!resort->keeps_anchors)
-        memcpy(control->built_edge, control->baths.edge, sizeof control->built_edge);
-    LayoutRequest request = {sim->count,    sim->on_gpu, sim->crowding,       &sim->field,
-                             control->skin, boundary,    control->built_edge, {{0, 0, 0}, {1, 1, 1}}};
-    if (sim->count > 0 && (boundary[0] != MD_PERIODIC || boundary[1] != MD_PERIODIC || boundary[2] != MD_PERIODIC))
-        sim->backend->ops->find_bounds(sim->backend, step, resort, &request.bounds);
-    if (choose_grid(&request, grid, err) && update_mesh(sim, err))
+    if (sim->total == 0 || (boundary[0] == MD_PERIODIC && boundary[1] == MD_PERIODIC && boundary[2] == MD_PERIODIC))
+        return true;
+    sim->backend->ops->find_bounds(sim->backend, step, resort, bounds);
+    return md_team_combine(team_of(sim), MD_LEAST, bounds->low, 3, err) &&
+           md_team_combine(team_of(sim), MD_GREATEST, bounds->high, 3, err);
+}
+
+static bool lay_out(MdSimulation *sim, int64_t step, const LayoutRequest *request, Grid *grid, MdError *err)
+{
+    if (choose_grid(request, grid, err) && update_mesh(sim, err))
         return true;
     if (!sim->has_started)
         return false;
     err->kind = MD_FAILURE;
     return md_fail_within(err, "step %" PRId64, step);
+}
+
+static bool plan_grid(MdSimulation *sim, int64_t step, const Resort *resort, LayoutRequest *request, Grid *grid,
+                      MdError *err)
+{
+    Control *control = &sim->control;
+    if (!resort->keeps_anchors)
+        memcpy(control->built_edge, control->baths.edge, sizeof control->built_edge);
+    *request = layout_request(sim, control->built_edge);
+    return find_bounds(sim, step, resort, &request->bounds, err) && lay_out(sim, step, request, grid, err);
+}
+
+void lift_halt(MdSimulation *sim)
+{
+    sim->control.stale_step = sim->control.stop_step = NEVER;
+    sim->backend->ops->set_control(sim->backend, &sim->control);
+    if (sim->domain)
+        sim->domain->halted_from = NEVER;
 }
 
 static bool same_quanta(const double a[3], const double b[3])
@@ -57,25 +91,30 @@ bool build_lists(MdSimulation *sim, int64_t step, bool repeats_build, MdError *e
 {
     Control *control = &sim->control;
     Resort resort = {{control->quantum[0], control->quantum[1], control->quantum[2]}, repeats_build};
+    LayoutRequest request;
     Grid grid;
-    if (!plan_grid(sim, step, &resort, &grid, err))
+    if (!plan_grid(sim, step, &resort, &request, &grid, err))
         return false;
     if (repeats_build && !same_quanta(grid.quantum, resort.quantum)) {
         resort.keeps_anchors = false;
-        if (!plan_grid(sim, step, &resort, &grid, err))
+        if (!plan_grid(sim, step, &resort, &request, &grid, err))
             return false;
+    }
+    if (sim->domain) {
+        if (!hand_over(sim, step, &resort, &request, err) || !lay_out(sim, step, &request, &grid, err))
+            return false;
+        grid.territory = sim->domain->territory;
     }
 
     const Needs needs = control->needs;
     control->needs = (Needs){0};
-    control->stale_step = control->stop_step = NEVER;
     for (int axis = 0; axis < 3; axis++) {
         control->quantum[axis] = grid.quantum[axis];
         control->per_quantum[axis] = 1 / grid.quantum[axis];
         control->per_built_edge[axis] = 1 / control->built_edge[axis][axis];
     }
     control_follow_box(control, control->baths.edge);
-    sim->backend->ops->set_control(sim->backend, control);
+    lift_halt(sim);
     sim->backend->ops->build_lists(sim->backend, step, &grid, &resort, needs);
     forget_forces(sim);
     return true;
@@ -84,7 +123,7 @@ bool build_lists(MdSimulation *sim, int64_t step, bool repeats_build, MdError *e
 bool catch_up(MdSimulation *sim, int64_t *step, MdError *err)
 {
     Control *control = &sim->control;
-    if (!sim->backend->ops->wait(sim->backend, control, err))
+    if (!await_ranks(sim, err))
         return false;
     if (control->fault != NO_FAULT)
         return explain_fault(sim, control->fault, control->stop_step, err);

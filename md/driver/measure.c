@@ -4,6 +4,13 @@
 #include "md/driver/simulation.h"
 #include "md/model/tensor.h"
 
+static bool add_up_surveys(MdTeam *team, Survey *survey, MdError *err)
+{
+    return md_team_combine(team, MD_SUM, survey->sum, SURVEY_LARGEST_FORCE2, err) &&
+           md_team_combine(team, MD_GREATEST, &survey->sum[SURVEY_LARGEST_FORCE2], 1, err) &&
+           md_team_combine(team, MD_SUM, survey->energy, ENERGY_SUMS, err);
+}
+
 bool ensure_survey(MdSimulation *sim, MdError *err)
 {
     if (sim->has_survey)
@@ -11,7 +18,7 @@ bool ensure_survey(MdSimulation *sim, MdError *err)
     if (!ensure_forces(sim, true, err))
         return false;
     sim->backend->ops->survey(sim->backend, sim->progress.step, &sim->survey);
-    if (!sim->backend->ops->wait(sim->backend, &sim->control, err))
+    if (!await_ranks(sim, err) || !add_up_surveys(team_of(sim), &sim->survey, err))
         return false;
     double all = sim->control.baths.reservoir + sim->survey.electron_temperatures;
     for (int k = 0; k < SURVEY_SUMS; k++)

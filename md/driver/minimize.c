@@ -21,11 +21,11 @@ static Slope slope_of(const MdSimulation *sim)
 {
     const MdPressureTarget *target = &present_stage(sim)->minimizer.target;
     const double *sum = sim->survey.sum, volume = upright_volume(sim->control.baths.edge);
-    const double spacing = cbrt(volume / sim->count);
+    const double spacing = cbrt(volume / sim->total);
     Slope s = {.spacing = sim->field.cutoff > 0 ? fmin(spacing, sim->field.cutoff) : spacing,
                .power = sum[SURVEY_POWER],
                .largest_force = sqrt(sum[SURVEY_LARGEST_FORCE2])};
-    s.box_length = s.spacing * sqrt(sim->count);
+    s.box_length = s.spacing * sqrt(sim->total);
     for (int axis = 0; axis < 3; axis++)
         s.box_force[axis] =
             (surveyed_virial(sim, axis) - target->pressure[axis] / sim->scales.pressure * volume) / s.box_length;
@@ -37,7 +37,7 @@ static Slope slope_of(const MdSimulation *sim)
         s.power += f * v;
         speed2 += v * v;
         force2 += f * f;
-        s.largest_force = fmax(s.largest_force, fabs(f) * s.box_length / (sim->count * s.spacing));
+        s.largest_force = fmax(s.largest_force, fabs(f) * s.box_length / (sim->total * s.spacing));
     }
     s.speed = sqrt(speed2);
     s.force = sqrt(force2);
@@ -100,7 +100,7 @@ static void take_step(MdSimulation *sim)
     const bool goes_on = adapt(fire, &slope);
     const double largest_move = LARGEST_MOVE * slope.spacing;
     /* No use in a step so long that even the typical force would be cut short. */
-    fire->dt = fmin(fire->dt, sqrt(largest_move * sqrt(sim->count) / slope.force));
+    fire->dt = fmin(fire->dt, sqrt(largest_move * sqrt(sim->total) / slope.force));
     const double keep = goes_on ? 1 - fire->mixing : 0;
     const double pull = fire->dt + (goes_on ? fire->mixing * slope.speed / slope.force : 0);
 

@@ -131,7 +131,7 @@ typedef struct {
     const MdSystem *system;
     const Scales *scales;
     ForceField *field;
-    double population[MD_MAX_SPECIES];
+    int64_t population[MD_MAX_SPECIES];
     Radial *radials; /* By md_pair_index, for the tabulated styles. */
     double *forbidden;
     PairCoeffs *coeffs;
@@ -145,7 +145,7 @@ static bool add_tail(Builder *b, const Radial *radial, int first, int second, Md
     double energy, virial;
     if (!integrate_tail(radial, &energy, &virial))
         return md_fail(err, MD_BAD_INPUT, "the energy fades too slowly for a tail correction; remove `tail`");
-    const double pairs = b->population[first] * b->population[second] * (first == second ? 0.5 : 1);
+    const double pairs = (double)(b->population[first] * b->population[second]) * (first == second ? 0.5 : 1);
     b->field->tail_energy += 4 * M_PI * pairs * energy;
     b->field->tail_virial += 4 * M_PI * pairs * virial / 3;
     return true;
@@ -218,8 +218,8 @@ bool pair_term_build(const MdTerm *source, const MdSystem *system, const Scales 
     term->kind = TERM_PAIR;
     term->pair = (PairTerm){.species = system->species_count, .shifts_force = source->shift == MD_SHIFT_FORCE};
     Builder b = {.source = source, .system = system, .scales = scales, .field = field};
-    for (int64_t k = 0; source->tail && k < system->count; k++)
-        b.population[system->species_of[k]]++;
+    if (source->tail && !md_system_populations(system, b.population, err))
+        return false;
     const bool tabulated = source->style == MD_STYLE_TABLE || source->style == MD_STYLE_EXPRESSION;
     const bool built = (!tabulated || choose_knots(&b, &term->pair, err)) && build_pairs(&b, term, err);
     free(b.radials);

@@ -27,7 +27,7 @@ static double power_of_two_below(double x)
     return ldexp(1, ilogb(x));
 }
 
-Scales scales_for(const MdModel *model)
+Scales scales_for(const MdModel *model, double first_mass)
 {
     const MdUnits *units = md_units(model->units);
     Scales s = {.length = 1, .time = 1, .energy = 1};
@@ -38,7 +38,7 @@ Scales scales_for(const MdModel *model)
             cutoff = fmax(cutoff, term_cutoff(&model->terms[k], model->system.species_count));
         s.length = power_of_two_below(cutoff > 0 ? cutoff / 2 : mean_spacing(model));
         s.time = s.length / thermal_speed;
-        s.energy = power_of_two_below(model->system.mass[0]) * thermal_speed * thermal_speed;
+        s.energy = power_of_two_below(first_mass) * thermal_speed * thermal_speed;
     }
     s.speed = s.length / s.time;
     s.force = s.energy / s.length;

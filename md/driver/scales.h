@@ -11,7 +11,8 @@ typedef struct {
     double speed, force, mass, pressure, temperature;
 } Scales;
 
-Scales scales_for(const MdModel *model);
+/* `first_mass` is that of the first of all particles. */
+Scales scales_for(const MdModel *model, double first_mass);
 
 /* The edge of the volume that each particle has at the start, in the user's units. */
 double mean_spacing(const MdModel *model);

@@ -9,7 +9,7 @@
 #include "md/model/memory.h"
 
 /* On the host, for each particle. */
-static const double MODEL_BYTES = 76, STATE_BYTES = 64, UPLOAD_BYTES = 48;
+static const double MODEL_BYTES = 76, STATE_BYTES = 64, UPLOAD_BYTES = 72;
 /* Charges, spectrum, potential and the transform's own room. */
 static const double MESH_NODE_BYTES = 16;
 
@@ -40,16 +40,22 @@ static bool check_stage(const MdModel *model, const MdStage *stage, MdError *err
 /* Everything that needs no back end. */
 static bool prepare(MdSimulation *sim, const MdModel *model, const MdDevice *device, MdError *err)
 {
-    if (model->system.count < 1 || model->system.count > MD_MAX_PARTICLES || model->stage_count < 1)
+    const int64_t total = md_system_total(&model->system);
+    if (total < 1 || total > MD_MAX_PARTICLES || model->stage_count < 1)
         return md_fail(err, MD_BAD_INPUT, "a run needs a stage, and from 1 to %d particles", MD_MAX_PARTICLES);
     for (int k = 0; k < model->stage_count; k++)
         if (!check_stage(model, &model->stages[k], err))
             return md_fail_within(err, "stage %d", k + 1);
+    double first_mass = model->system.count > 0 ? model->system.mass[0] : 0;
+    if (!check_decomposable(model, err) ||
+        !md_team_broadcast(model->system.team, 0, &first_mass, sizeof first_mass, err))
+        return false;
     sim->model = model;
+    sim->total = (int)total;
     sim->frame = model->system.box;
     sim->count = (int)model->system.count;
     sim->on_gpu = device->kind == MD_DEVICE_GPU;
-    sim->scales = scales_for(model);
+    sim->scales = scales_for(model, first_mass);
     if (!force_field_build(model, &sim->scales, &sim->field, &sim->electric, err))
         return false;
     double upright[3][3];
@@ -73,6 +79,14 @@ static double molecule_bytes(const ForceField *field, int count)
                         : 0);
 }
 
+/* The part of all particles that a rank holds, if its region is a cube with a shell of ghosts. */
+static double part_held(const MdSimulation *sim, const Grid *grid, double volume)
+{
+    const int ranks = md_team_size(team_of(sim));
+    const double shell = (sim->field.has_three_body ? 2 : 1) * grid->radius;
+    return fmin(pow(1 + 2 * shell / cbrt(volume / ranks), 3) / ranks, 1);
+}
+
 static bool estimate(const MdSimulation *sim, MdPlan *plan, MdError *err)
 {
     const MdBox *box = &sim->model->system.box;
@@ -80,15 +94,15 @@ static bool estimate(const MdSimulation *sim, MdPlan *plan, MdError *err)
     md_box_upright(box, edge, rotation);
     for (int k = 0; k < 9; k++)
         edge[k / 3][k % 3] /= sim->scales.length;
-    const LayoutRequest request = {sim->count,        sim->on_gpu,   0,    &sim->field,
-                                   sim->control.skin, box->boundary, edge, {{0, 0, 0}, {1, 1, 1}}};
+    LayoutRequest request = layout_request(sim, edge);
+    request.count = sim->total;
     Grid grid;
     if (!choose_grid(&request, &grid, err))
         return false;
     *plan = (MdPlan){.cutoff = sim->control.cutoff * sim->scales.length,
                      .skin = sim->control.skin * sim->scales.length,
                      .coulomb = sim->electric.chosen,
-                     .host_bytes = sim->count * (MODEL_BYTES + STATE_BYTES + UPLOAD_BYTES)};
+                     .host_bytes = sim->count * (MODEL_BYTES + STATE_BYTES + (team_of(sim) ? 2 : 1) * UPLOAD_BYTES)};
     Mesh mesh = {0};
     if (has_waves(sim->field.electrics.method) && !mesh_for(&sim->electric, sim->electric.first_lengths, &mesh, err))
         return false;
@@ -96,10 +110,11 @@ static bool estimate(const MdSimulation *sim, MdPlan *plan, MdError *err)
                  cells = (double)md_electron_cells(&sim->model->electrons) * sizeof(double);
     const double waves = MESH_NODE_BYTES * (double)node_count(&mesh) + 3 * cells;
     plan->host_bytes += tables + cells;
+    const double part = part_held(sim, &grid, upright_volume(edge));
     if (sim->on_gpu)
-        plan->gpu_bytes = gpu_backend_bytes(sim->count, &sim->field, &grid) + tables + waves;
+        plan->gpu_bytes = part * gpu_backend_bytes(sim->total, &sim->field, &grid) + tables + waves;
     else
-        plan->host_bytes += cpu_backend_bytes(sim->count, &sim->field, &grid) + waves;
+        plan->host_bytes += part * cpu_backend_bytes(sim->total, &sim->field, &grid) + waves;
     return true;
 }
 
@@ -116,7 +131,8 @@ static bool has_room(const MdSimulation *sim, const MdDevice *device, MdError *e
     MdPlan plan;
     if (!estimate(sim, &plan, err))
         return false;
-    const double held = MODEL_BYTES * sim->count, host_room = md_host_memory_available() + held;
+    const int sharers = team_of(sim) ? team_of(sim)->local_size : 1;
+    const double held = MODEL_BYTES * sim->count, host_room = md_host_memory_available() / sharers + held;
     const bool host_fits = plan.host_bytes <= host_room;
     if (host_fits && (!sim->on_gpu || plan.gpu_bytes <= device->free_bytes))
         return true;
@@ -130,8 +146,8 @@ static bool has_room(const MdSimulation *sim, const MdDevice *device, MdError *e
 static bool start(MdSimulation *sim, MdError *err)
 {
     const MdModel *model = sim->model;
-    configure_stage(sim);
-    return load_particles(sim, &model->system.box, model->system.position, model->system.velocity, err) &&
+    return configure_stage(sim, err) &&
+           load_particles(sim, &model->system.box, model->system.position, model->system.velocity, err) &&
            prepare_particles(sim, model->draws_velocities ? model->temperature : -1, 0, sim->motion.inverse_c, err) &&
            ensure_survey(sim, err) && begin_stage(sim, 0, err);
 }
@@ -150,24 +166,32 @@ static bool resume_from(MdSimulation *sim, const MdState *state, MdError *err)
     memcpy(sim->control.built_edge, state->built_edge, sizeof state->built_edge);
     /* Lists of another radius, as another kind of device may have chosen, say nothing about ours. */
     const bool same_lists = state->list_radius == sim->control.cutoff + sim->control.skin;
-    configure_stage(sim);
     if ((has_signals(sim) && !state->signal) || state->electron_cells != md_electron_cells(&sim->model->electrons))
         return md_fail(err, MD_BAD_INPUT,
                        "the stored state lacks this model's electrons, or the motion of its charges");
-    return load_state(sim, state, same_lists, err);
+    return configure_stage(sim, err) && load_state(sim, state, same_lists, err);
+}
+
+/* Counts the particles that there are at `step`. */
+static bool open_backend(MdSimulation *sim, const MdDevice *device, int64_t step, MdError *err)
+{
+    MdTeam *team = team_of(sim);
+    const int room = sim->count;
+    sim->backend = sim->on_gpu ? gpu_backend_create(room, &sim->field, device->gpu, err)
+                               : cpu_backend_create(room, &sim->field, device->threads, err);
+    sim->count = sim->total = 0;
+    admit_particles(sim, team ? room : (int)md_particles_at(sim->model, step));
+    return sim->backend && (!team || (sim->domain = domain_create(team, err))) && add_up_shares(sim, err);
 }
 
 MdSimulation *md_create(const MdModel *model, const MdDevice *device, const MdState *resume, MdError *err)
 {
     MdSimulation *sim = md_allocate(1, sizeof *sim, "a simulation", err);
-    if (sim && prepare(sim, model, device, err) && has_room(sim, device, err)) {
-        sim->backend = sim->on_gpu ? gpu_backend_create(sim->count, &sim->field, device->gpu, err)
-                                   : cpu_backend_create(sim->count, &sim->field, device->threads, err);
-        sim->count = 0;
-        admit_particles(sim, (int)md_particles_at(model, resume ? resume->progress.step : 0));
-        sim->has_started = sim->backend && (resume ? resume_from(sim, resume, err) : start(sim, err));
-        if (sim->has_started)
-            return sim;
+    if (sim && prepare(sim, model, device, err) && has_room(sim, device, err) &&
+        open_backend(sim, device, resume ? resume->progress.step : 0, err) &&
+        (resume ? resume_from(sim, resume, err) : start(sim, err))) {
+        sim->has_started = true;
+        return sim;
     }
     md_destroy(sim);
     return NULL;
@@ -179,6 +203,7 @@ void md_destroy(MdSimulation *simulation)
         return;
     if (simulation->backend)
         simulation->backend->ops->destroy(simulation->backend);
+    domain_destroy(simulation->domain);
     force_field_free(&simulation->field);
     md_state_free(&simulation->scratch);
     free(simulation);
@@ -227,5 +252,13 @@ MdUsage md_usage(const MdSimulation *simulation)
 {
     MdUsage usage = simulation->backend->ops->usage(simulation->backend);
     usage.step_seconds = fmax(0, simulation->busy_seconds - usage.list_seconds);
+    const Domain *domain = simulation->domain;
+    if (domain) {
+        usage.exchange_seconds = domain->seconds;
+        usage.sent_bytes = domain->sent_bytes;
+        usage.sent_messages = domain->sent_messages;
+        usage.own_particles = domain->territory.owned;
+        usage.ghosts = domain->territory.ghosts;
+    }
     return usage;
 }

@@ -2,7 +2,7 @@
 #ifndef MD_DRIVER_SIMULATION_H
 #define MD_DRIVER_SIMULATION_H
 
-#include "md/backend.h"
+#include "md/driver/domain.h"
 #include "md/driver/electrics.h"
 
 enum { MAX_SOURCES = 2 * MAX_TERMS + MD_LINK_KINDS + 2 };
@@ -16,9 +16,12 @@ struct MdSimulation {
     bool on_gpu;
     bool has_started; /* Until then, a fault lies in the input. */
     Backend *backend;
-    int count;         /* Emitters raise it. */
+    Domain *domain; /* NULL without a team. */
+    int count;      /* Slots in a state: in a team, those of the model's share. Emitters raise it. */
+
+    /* Of all ranks. */
+    int total, mobile; /* Particles, and those that are not frozen. */
     double total_mass; /* In the user's units. */
-    int64_t mobile;    /* Particles that are not frozen. */
 
     /* What a state holds beside the particles. Between calls, `control` is the same as the back end's. */
     MdProgress progress;
@@ -49,6 +52,11 @@ static inline const MdStage *present_stage(const MdSimulation *sim)
     return &sim->model->stages[sim->progress.stage];
 }
 
+static inline MdTeam *team_of(const MdSimulation *sim)
+{
+    return sim->model->system.team;
+}
+
 static inline bool has_signals(const MdSimulation *sim)
 {
     return sim->field.electrics.method == MD_LIENARD_WIECHERT;
@@ -66,25 +74,33 @@ static inline void forget_forces(MdSimulation *sim)
 
 /* state.c */
 void admit_particles(MdSimulation *sim, int count); /* Raises the count to this. */
+bool add_up_shares(MdSimulation *sim, MdError *err);
 bool is_frozen(const MdModel *model, int64_t particle);
 float inverse_mass(const MdSimulation *sim, int64_t particle); /* 0 if it is frozen. */
+/* A difference of fractions as a vector. */
+void nearest_image(const MdSimulation *sim, const double fractions[3], double d[3]);
 /* From slot b to slot a, by the nearest image. */
 void state_separation(const MdSimulation *sim, const MdState *state, int a, int b, double d[3]);
 /* Sends the particles to the back end, and builds their lists. */
 bool load_state(MdSimulation *sim, const MdState *state, bool repeats_build, MdError *err);
+/* Copies the slots of a state from the back end, whatever the step has come to. */
+bool fetch_slots(MdSimulation *sim, int64_t step, int extras, MdState *state, MdError *err);
 /* Starts anew from positions and velocities in the user's frame. `velocity` may be NULL, for zero. */
 bool load_particles(MdSimulation *sim, const MdBox *box, const double (*position)[3], const double (*velocity)[3],
                     MdError *err);
 
 /* lists.c */
+LayoutRequest layout_request(const MdSimulation *sim, const double edge[3][3]);
+/* Lets kernels run again, after the cause of a halt has been dealt with. */
+void lift_halt(MdSimulation *sim);
 bool build_lists(MdSimulation *sim, int64_t step, bool repeats_build, MdError *err);
 /* Waits for the queued work. If the control halted it before `*step`, removes the cause, and says where to go on. */
 bool catch_up(MdSimulation *sim, int64_t *step, MdError *err);
 
 /* stage.c */
 /* Derives the present stage's settings. */
-void configure_stage(MdSimulation *sim);
-void count_freedom(MdSimulation *sim);
+bool configure_stage(MdSimulation *sim, MdError *err);
+bool count_freedom(MdSimulation *sim, MdError *err);
 bool begin_stage(MdSimulation *sim, int64_t stage, MdError *err);
 
 /* velocities.c */

@@ -2,16 +2,18 @@
 #include "md/driver/simulation.h"
 
 /* Degrees of freedom, of all particles and of the thermostat's group. A group of everyone is no group. */
-void count_freedom(MdSimulation *sim)
+bool count_freedom(MdSimulation *sim, MdError *err)
 {
     const MdThermostat *thermostat = &present_stage(sim)->thermostat;
     int64_t members = 0;
     for (int k = 0; thermostat->member && k < sim->count; k++)
         members += thermostat->member[k] && !is_frozen(sim->model, k);
+    if (!md_team_add(team_of(sim), &members, 1, err))
+        return false;
     const bool has_group = thermostat->kind != MD_NO_THERMOSTAT && thermostat->member && members < sim->mobile;
     const bool is_pushed = (sim->field.electrics.has_field && sim->electric.net_charge != 0) || sim->motion.pushes ||
                            has_electrons(sim) || sim->model->emission.count > 0;
-    const bool keeps_momentum = sim->mobile == sim->count && !sim->motion.any_wall && !has_group &&
+    const bool keeps_momentum = sim->mobile == sim->total && !sim->motion.any_wall && !has_group &&
                                 thermostat->kind != MD_LANGEVIN && !is_pushed;
     const Clusters *clusters = &sim->field.clusters;
     const int constraints = sim->motion.constrains ? clusters->first[cluster_count(clusters)] : 0;
@@ -23,7 +25,9 @@ void count_freedom(MdSimulation *sim)
     sim->freedom = 3 * (double)sim->mobile - constraints - (keeps_momentum ? 3 : 0);
     sim->coupling.thermostat.freedom = has_group ? 3 * (double)members - round(held_members) : sim->freedom;
     sim->coupling.inverse_mass = keeps_momentum ? sim->scales.mass / sim->total_mass : 0;
-    sim->motion.member = has_group ? thermostat->member : NULL;
+    sim->motion.has_group = has_group;
+    sim->motion.member = has_group && !sim->domain ? thermostat->member : NULL;
+    return true;
 }
 
 static void configure_barostat(MdSimulation *sim, const MdBarostat *source)
@@ -41,7 +45,7 @@ static void configure_barostat(MdSimulation *sim, const MdBarostat *source)
     barostat->inverse_piston_mass = barostat->piston_mass > 0 ? 1 / barostat->piston_mass : 0;
 }
 
-void configure_stage(MdSimulation *sim)
+bool configure_stage(MdSimulation *sim, MdError *err)
 {
     const MdStage *stage = present_stage(sim);
     const MdThermostat *source = &stage->thermostat;
@@ -76,9 +80,22 @@ void configure_stage(MdSimulation *sim)
     configure_beam(sim);
     configure_electrons(sim);
     list_sources(sim);
-    count_freedom(sim);
+    if (!count_freedom(sim, err))
+        return false;
     configure_barostat(sim, &stage->barostat);
     sim->backend->ops->set_motion(sim->backend, &sim->motion);
+    return true;
+}
+
+/* In a team, membership of the thermostat's group travels with each particle. The lists stay the same. */
+static bool mark_group(MdSimulation *sim, MdError *err)
+{
+    if (!sim->domain || !sim->motion.has_group || sim->domain->marked == present_stage(sim)->thermostat.member)
+        return true;
+    MdState state = {0};
+    const bool marked = md_read_state(sim, 0, &state, err) && load_state(sim, &state, true, err);
+    md_state_free(&state);
+    return marked;
 }
 
 static bool same_barostat(const MdBarostat *a, const MdBarostat *b)
@@ -109,7 +126,8 @@ bool begin_stage(MdSimulation *sim, int64_t stage, MdError *err)
     progress->ramp_steps = next->steps;
     progress->converged = 0;
     const double inverse_c = sim->motion.inverse_c;
-    configure_stage(sim);
+    if (!configure_stage(sim, err))
+        return false;
 
     const bool draws = next->draws_velocities && !next->minimizer.enabled;
     const double temperature = draws ? next->temperature : next->minimizer.enabled || sim->fire.dt > 0 ? 0 : -1;
@@ -117,6 +135,8 @@ bool begin_stage(MdSimulation *sim, int64_t stage, MdError *err)
         !prepare_particles(sim, temperature, (uint32_t)stage + 1, inverse_c, err))
         return false;
     sim->fire = (MdFire){0};
+    if (!mark_group(sim, err))
+        return false;
     /* The control is about to be overwritten, so a list build that lacked room must have been noticed by then. */
     if (!(sim->coupling.moves_box ? ensure_survey(sim, err) : ensure_forces(sim, false, err)))
         return false;

@@ -17,10 +17,19 @@ bool is_frozen(const MdModel *model, int64_t particle)
 
 void admit_particles(MdSimulation *sim, int count)
 {
-    for (; sim->count < count; sim->count++) {
+    for (; sim->count < count; sim->count++, sim->total++) {
         sim->total_mass += sim->model->system.mass[sim->count];
         sim->mobile += !is_frozen(sim->model, sim->count);
     }
+}
+
+bool add_up_shares(MdSimulation *sim, MdError *err)
+{
+    int64_t counts[] = {sim->total, sim->mobile};
+    const bool added = md_team_add(team_of(sim), counts, 2, err);
+    sim->total = (int)counts[0];
+    sim->mobile = (int)counts[1];
+    return added && md_team_combine(team_of(sim), MD_SUM, &sim->total_mass, 1, err);
 }
 
 float inverse_mass(const MdSimulation *sim, int64_t particle)
@@ -28,48 +37,81 @@ float inverse_mass(const MdSimulation *sim, int64_t particle)
     return is_frozen(sim->model, particle) ? 0 : (float)(sim->scales.mass / sim->model->system.mass[particle]);
 }
 
-void state_separation(const MdSimulation *sim, const MdState *state, int a, int b, double d[3])
+void nearest_image(const MdSimulation *sim, const double fractions[3], double d[3])
 {
     d[0] = d[1] = d[2] = 0;
     for (int k = 0; k < 3; k++) {
-        double apart = state->anchor[a][k] - state->anchor[b][k] +
-                       ((double)state->offset[a][k] - state->offset[b][k]) * sim->control.quantum[k];
-        apart -= sim->frame.boundary[k] == MD_PERIODIC ? rint(apart) : 0;
+        const double apart = fractions[k] - (sim->frame.boundary[k] == MD_PERIODIC ? rint(fractions[k]) : 0);
         for (int axis = 0; axis < 3; axis++)
             d[axis] += apart * sim->control.baths.edge[k][axis];
     }
 }
 
-static void import_slot(const MdSimulation *sim, const MdState *state, int slot, const Particles *p)
+void state_separation(const MdSimulation *sim, const MdState *state, int a, int b, double d[3])
+{
+    double apart[3];
+    for (int k = 0; k < 3; k++)
+        apart[k] = state->anchor[a][k] - state->anchor[b][k] +
+                   ((double)state->offset[a][k] - state->offset[b][k]) * sim->control.quantum[k];
+    nearest_image(sim, apart, d);
+}
+
+static Traveller import_slot(const MdSimulation *sim, const MdState *state, int slot)
 {
     const uint32_t particle = state->particle[slot];
     const int32_t *offset = state->offset[slot];
     const float *v = state->velocity[slot];
+    const double *anchor = state->anchor[slot];
     const MdSystem *system = &sim->model->system;
-    p->built[slot] = (Site){0, 0, 0, particle};
+    const bool is_outsider = sim->domain && sim->domain->marked && !sim->domain->marked[particle];
     const uint32_t tag = site_tag(&sim->electric, system->species_of[particle], system->charge[particle]);
     const float w = inverse_mass(sim, particle);
-    p->site[slot] = (Site){(uint32_t)offset[0], (uint32_t)offset[1], (uint32_t)offset[2], tag};
-    p->velocity[slot] = vec4(w > 0 ? vec3(v[0], v[1], v[2]) : vec3(0, 0, 0), w);
+    return (Traveller){.site = {(uint32_t)offset[0], (uint32_t)offset[1], (uint32_t)offset[2], tag},
+                       .built = {0, 0, 0, ((uint32_t)system->first + particle) | (is_outsider ? OUTSIDER : 0)},
+                       .velocity = vec4(w > 0 ? vec3(v[0], v[1], v[2]) : vec3(0, 0, 0), w),
+                       .anchor = {anchor[0], anchor[1], anchor[2]}};
 }
 
-bool load_state(MdSimulation *sim, const MdState *state, bool repeats_build, MdError *err)
+/* From the rows that other ranks have sent, or else straight from the state. */
+static bool upload(MdSimulation *sim, const MdState *state, const MdRows *rows, MdError *err)
 {
-    Particles p = {.count = sim->count, .anchor = state->anchor};
+    Particles p = {.count = rows ? (int)rows->count : sim->count};
     const char *what = "sending the particles";
     const bool has_room = (p.site = md_allocate(p.count, sizeof(Site), what, err)) &&
                           (p.built = md_allocate(p.count, sizeof(Site), what, err)) &&
+                          (p.anchor = md_allocate(p.count, sizeof *p.anchor, what, err)) &&
                           (p.velocity = md_allocate(p.count, sizeof(Vec4), what, err));
     if (has_room) {
-        for (int slot = 0; slot < p.count; slot++)
-            import_slot(sim, state, slot, &p);
+        for (int slot = 0; slot < p.count; slot++) {
+            const Traveller traveller = rows ? ((const Traveller *)rows->data)[slot] : import_slot(sim, state, slot);
+            settle_traveller(&p, slot, &traveller);
+        }
         sim->backend->ops->load(sim->backend, sim->progress.step, &p, state);
     }
     free(p.site);
     free(p.built);
+    free(p.anchor);
     free(p.velocity);
+    return has_room;
+}
+
+static bool upload_to_owners(MdSimulation *sim, const MdState *state, bool keeps_cuts, MdError *err)
+{
+    sim->domain->marked = sim->motion.has_group ? present_stage(sim)->thermostat.member : NULL;
+    MdRows rows = {md_allocate(sim->count, sizeof(Traveller), "sending the particles", err), sim->count,
+                   sizeof(Traveller)};
+    for (int slot = 0; rows.data && slot < sim->count; slot++)
+        ((Traveller *)rows.data)[slot] = import_slot(sim, state, slot);
+    const bool sent = rows.data && send_to_owners(sim, state, keeps_cuts, &rows, err) && upload(sim, state, &rows, err);
+    free(rows.data);
+    return sent;
+}
+
+bool load_state(MdSimulation *sim, const MdState *state, bool repeats_build, MdError *err)
+{
     memcpy(sim->control.quantum, state->quantum, sizeof state->quantum);
-    return has_room && build_lists(sim, sim->progress.step, repeats_build, err);
+    return (sim->domain ? upload_to_owners(sim, state, repeats_build, err) : upload(sim, state, NULL, err)) &&
+           build_lists(sim, sim->progress.step, repeats_build, err);
 }
 
 /* Rounding may leave a particle on a wall just beyond it. */
@@ -140,15 +182,27 @@ bool md_place(MdSimulation *simulation, const MdBox *box, const double (*positio
     return load_particles(simulation, box, position, velocity, err);
 }
 
+bool fetch_slots(MdSimulation *sim, int64_t step, int extras, MdState *state, MdError *err)
+{
+    const Domain *domain = sim->domain;
+    const int cut_count = domain ? domain->team->size - 1 : 0;
+    if (!md_state_allocate(state, domain ? domain->territory.owned : sim->count, extras, err) ||
+        !md_state_allocate_optional(state, has_signals(sim), md_electron_cells(&sim->model->electrons), err) ||
+        !md_state_allocate_cuts(state, cut_count, err))
+        return false;
+    if (domain)
+        memcpy(state->cut, domain->bisection.cut, cut_count * sizeof *state->cut);
+    memcpy(state->quantum, sim->control.quantum, sizeof state->quantum);
+    sim->backend->ops->read(sim->backend, step, extras, state);
+    return await_ranks(sim, err) && md_state_bring_home(&sim->model->system, extras, state, err);
+}
+
 bool md_read_state(MdSimulation *simulation, int extras, MdState *state, MdError *err)
 {
     MdSimulation *sim = simulation;
     /* Even without extras: lists that have not been used yet may still prove too small, and be built otherwise. */
-    if (!md_state_allocate(state, sim->count, extras, err) ||
-        !md_state_allocate_optional(state, has_signals(sim), md_electron_cells(&sim->model->electrons), err) ||
-        !ensure_forces(sim, extras & MD_WITH_SHARES, err))
+    if (!ensure_forces(sim, extras & MD_WITH_SHARES, err) || !fetch_slots(sim, sim->progress.step, extras, state, err))
         return false;
-    sim->backend->ops->read(sim->backend, sim->progress.step, extras, state);
     state->progress = sim->progress;
     state->baths = sim->control.baths;
     state->fire = sim->fire;
@@ -163,7 +217,6 @@ bool md_read_state(MdSimulation *simulation, int extras, MdState *state, MdError
     for (int axis = 0; axis < 3; axis++) {
         state->origin[axis] = sim->frame.origin[axis];
         state->boundary[axis] = sim->frame.boundary[axis];
-        state->quantum[axis] = sim->control.quantum[axis];
     }
-    return sim->backend->ops->wait(sim->backend, &sim->control, err);
+    return true;
 }

@@ -10,13 +10,14 @@ static double mass_in(const MdSimulation *sim, const MdState *state, int slot)
 static void draw_normals(const MdSimulation *sim, uint32_t draw, MdState *state)
 {
     for (int slot = 0; slot < sim->count; slot++) {
-        const Vec3 normals = random_normals(sim->model->seed, FOR_VELOCITIES + draw, 0, state->particle[slot]);
+        const Vec3 normals = random_normals(sim->model->seed, FOR_VELOCITIES + draw, 0,
+                                            (uint32_t)sim->model->system.first + state->particle[slot]);
         const Vec3 v = scaled(normals, sqrtf(inverse_mass(sim, state->particle[slot])));
         memcpy(state->velocity[slot], &v, sizeof v);
     }
 }
 
-static void bring_to_temperature(const MdSimulation *sim, double kt, MdState *state)
+static bool bring_to_temperature(const MdSimulation *sim, double kt, MdState *state, MdError *err)
 {
     double momentum[3] = {0, 0, 0}, total_mass = 0, twice_kinetic = 0;
     for (int slot = 0; slot < sim->count; slot++) {
@@ -28,9 +29,13 @@ static void bring_to_temperature(const MdSimulation *sim, double kt, MdState *st
         }
         total_mass += mass;
     }
+    if (!md_team_combine(team_of(sim), MD_SUM, momentum, 3, err) ||
+        !md_team_combine(team_of(sim), MD_SUM, &total_mass, 1, err) ||
+        !md_team_combine(team_of(sim), MD_SUM, &twice_kinetic, 1, err))
+        return false;
 
     /* One particle alone has no motion but that of its centre of mass, and one tied to a frozen one may not drift. */
-    const bool may_drift = sim->mobile > 1 && (sim->mobile == sim->count || !sim->motion.constrains);
+    const bool may_drift = sim->mobile > 1 && (sim->mobile == sim->total || !sim->motion.constrains);
     double drift[3] = {0, 0, 0};
     for (int axis = 0; may_drift && axis < 3; axis++) {
         drift[axis] = momentum[axis] / total_mass;
@@ -40,6 +45,7 @@ static void bring_to_temperature(const MdSimulation *sim, double kt, MdState *st
     for (int slot = 0; slot < sim->count; slot++)
         for (int axis = 0; axis < 3; axis++)
             state->velocity[slot][axis] = (float)(factor * (state->velocity[slot][axis] - drift[axis]));
+    return true;
 }
 
 bool prepare_particles(MdSimulation *sim, double temperature, uint32_t draw, double inverse_c, MdError *err)
@@ -52,7 +58,7 @@ bool prepare_particles(MdSimulation *sim, double temperature, uint32_t draw, dou
         draw_normals(sim, draw, &state);
     prepared = prepared && (!sim->motion.constrains || satisfy_constraints(sim, &state, err));
     if (prepared && temperature >= 0)
-        bring_to_temperature(sim, temperature / sim->scales.temperature, &state);
+        prepared = bring_to_temperature(sim, temperature / sim->scales.temperature, &state, err);
     prepared = prepared && convert_velocities(sim, temperature >= 0 ? sim->motion.inverse_c : inverse_c, &state, err) &&
                load_state(sim, &state, false, err);
     md_state_free(&state);

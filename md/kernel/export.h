@@ -8,7 +8,7 @@
 MD_INLINE void export_slot(const Particles *p, const Motion *motion, int slot, int extras, const MdState *state,
                            int row)
 {
-    state->particle[row] = p->built[slot].tag;
+    state->particle[row] = particle_of(p->built[slot]);
     site_offset(p->site[slot], p->built[slot], state->offset[row]);
     store_vector(p->velocity[slot].xyz, state->velocity[row]);
     if (extras & MD_WITH_FORCES) {

@@ -1,18 +1,21 @@
 /* The cells that particles are sorted into, and the search for the cells around a particle.
  *
  * Cells are rows along x, cut into fine bins. After the sort, a particle's candidates in one row are consecutive
- * slots. Along an open axis, the cells span the particles and not the box. */
+ * slots. Along an open axis, the cells span the particles and not the box. In a team they span the rank's region
+ * and its ghosts, and ghosts are sorted behind the rank's own particles, as a second layer of the same cells. */
 #ifndef MD_KERNEL_GRID_H
 #define MD_KERNEL_GRID_H
 
 #include "md/kernel/particles.h"
+#include "md/kernel/region.h"
 
 typedef struct {
     double low, per_edge; /* A fraction f lies (f - low) per_edge cells along. */
     int count;
     int reach; /* How many cells a list radius spans. */
     bool periodic;
-    bool folded; /* There are more cells than a key can tell apart, so distant ones share a number. */
+    bool windowed; /* The cells cover only a part of the period. */
+    bool folded;   /* There are more cells than a key can tell apart, so distant ones share a number. */
     int per_brick, bricks;
     int64_t cell_stride, brick_stride; /* In keys. */
 } GridAxis;
@@ -27,8 +30,9 @@ typedef struct {
     Copies copies;
     bool folded;
 
-    int64_t key_count;
-    int key_shift; /* Above 0 if cells far outnumber particles: only groups of them then have a table entry. */
+    Territory territory;
+    int64_t key_count; /* In a layer. */
+    int key_shift;     /* Above 0 if cells far outnumber particles: only groups of them then have a table entry. */
 
     bool has_bricks;       /* Otherwise the whole grid is one brick. */
     int lanes;             /* Threads that share a particle's list. */
@@ -42,9 +46,15 @@ typedef struct {
     const uint64_t *key;   /* [slot], if key_shift is above 0. */
 } Cells;
 
+/* No particle that stays has this key, or a higher one. */
+MD_INLINE int64_t end_key(const Grid *grid)
+{
+    return grid->key_count << grid->territory.is_shared;
+}
+
 MD_INLINE int64_t cell_table_size(const Grid *grid)
 {
-    return (grid->key_count >> grid->key_shift) + 2;
+    return (end_key(grid) >> grid->key_shift) + 2;
 }
 
 /* The first slot whose key is at least `key`. */
@@ -83,7 +93,7 @@ MD_INLINE int onto_ring(const GridAxis *axis, int cell, int *turns)
 
 MD_INLINE bool is_ring(const GridAxis *axis)
 {
-    return axis->periodic || axis->folded;
+    return (axis->periodic && !axis->windowed) || axis->folded;
 }
 
 MD_INLINE double wrapped_fraction(const GridAxis *axis, double fraction)
@@ -102,7 +112,8 @@ MD_INLINE Place place_of(const Grid *grid, const double anchor[3])
     MD_UNROLL
     for (int k = 0; k < 3; k++) {
         const GridAxis *axis = &grid->axis[k];
-        double along = (wrapped_fraction(axis, anchor[k]) - axis->low) * axis->per_edge;
+        double along = wrapped_fraction(axis, anchor[k]) - axis->low;
+        along = (axis->windowed ? along - floor(along) : along) * axis->per_edge;
         if (axis->folded)
             along -= floor(along / axis->count) * axis->count;
         /* Wrapping a tiny negative number rounds to the upper face itself. */
@@ -150,17 +161,29 @@ typedef struct {
     uint32_t copy; /* The upper bits of their list entries. */
 } Run;
 
-/* Walks the runs around a particle, on a grid without bricks. Each lane takes every lanes-th row. */
+/* How many layers may hold neighbours of this slot's particle. */
+MD_INLINE int layers_to_search(const Grid *grid, int slot, const double anchor[3])
+{
+    const Territory *territory = &grid->territory;
+    if (!territory->is_shared)
+        return 1;
+    if (slot >= territory->owned)
+        return is_in_region(&territory->fringe, anchor) ? 2 : 0;
+    return is_in_region(&territory->core, anchor) ? 1 : 2;
+}
+
+/* Walks a layer's runs around a particle, on a grid without bricks. Each lane takes every lanes-th row. */
 typedef struct {
     Place place;
     int dy, dz, x, last_x;
-    int64_t row_key;
+    int64_t layer_key, row_key;
     uint32_t row_copy;
 } Search;
 
-MD_INLINE Search search_begin(const Grid *grid, const double anchor[3], int lane)
+MD_INLINE Search search_begin(const Grid *grid, const double anchor[3], int layer, int lane)
 {
-    const Search search = {place_of(grid, anchor), lane - grid->axis[1].reach, -grid->axis[2].reach, 1, 0, 0, 0};
+    const Search search = {
+        place_of(grid, anchor), lane - grid->axis[1].reach, -grid->axis[2].reach, 1, 0, layer * grid->key_count, 0, 0};
     return search;
 }
 
@@ -176,7 +199,7 @@ MD_INLINE bool search_next(const Grid *grid, const Cells *cells, Search *s, Run 
         if (!row_span(grid, &s->place, dy, dz, &s->x, &s->last_x))
             continue;
         int turns_y, turns_z;
-        s->row_key = onto_ring(y_axis, s->place.cell[1] + dy, &turns_y) * y_axis->cell_stride +
+        s->row_key = s->layer_key + onto_ring(y_axis, s->place.cell[1] + dy, &turns_y) * y_axis->cell_stride +
                      onto_ring(z_axis, s->place.cell[2] + dz, &turns_z) * z_axis->cell_stride;
         s->row_copy = copy_field(&grid->copies, 1, (uint32_t)turns_y) | copy_field(&grid->copies, 2, (uint32_t)turns_z);
         if ((turns_y && !is_ring(y_axis)) || (turns_z && !is_ring(z_axis)))

@@ -15,7 +15,7 @@ typedef struct MD_ALIGNED {
 } Site;
 
 typedef struct {
-    int count;
+    int count;           /* Ghosts follow, in a team. */
     Site *site;          /* The tag holds the species and the charge. */
     Site *next_site;     /* A drift writes here, since other threads still read `site`. */
     Site *built;         /* The site at the latest build; the tag is the particle's place in the model. */
@@ -30,6 +30,14 @@ typedef struct {
 } Particles;
 
 enum { SPECIES_MASK = 1023 };
+
+/* In a team, this bit of a built site's tag marks a particle outside the thermostat's group. */
+#define OUTSIDER 0x80000000U
+
+MD_INLINE uint32_t particle_of(Site built)
+{
+    return built.tag & ~OUTSIDER;
+}
 
 MD_INLINE float tag_charge(uint32_t tag)
 {

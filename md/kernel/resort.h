@@ -17,6 +17,29 @@ MD_INLINE void next_anchor(const Particles *p, const Resort *resort, int slot, d
         anchor[axis] = p->anchor[slot][axis] + (resort->keeps_anchors ? 0 : offset[axis] * resort->quantum[axis]);
 }
 
+MD_INLINE int64_t sort_key(const Particles *p, const Grid *grid, const Resort *resort, int slot)
+{
+    double anchor[3];
+    next_anchor(p, resort, slot, anchor);
+    const Territory *territory = &grid->territory;
+    if (territory->is_shared && slot >= territory->first_ghost)
+        return grid->key_count + key_of(grid, anchor);
+    return !territory->is_shared || is_in_region(&territory->own, anchor) ? key_of(grid, anchor) : end_key(grid);
+}
+
+/* In a team, a cell's particles stand in the model's order. How they came here then makes no difference, and a restart
+ * needs only their anchors to find the same slots. `order` holds the old slots, sorted by key. */
+MD_INLINE int slot_in_team(const Particles *from, const Grid *grid, const Cells *cells, const int *order, int64_t key,
+                           int old_slot)
+{
+    const int first = first_slot_from(grid, cells, key), end = first_slot_from(grid, cells, key + 1);
+    const uint32_t particle = particle_of(from->built[old_slot]);
+    int slot = first;
+    for (int other = first; end - first > 1 && other < end; other++)
+        slot += particle_of(from->built[order[other]]) < particle;
+    return slot;
+}
+
 MD_INLINE uint32_t site_coordinate(const Grid *grid, int axis, double fraction)
 {
     const double periods = wrapped_fraction(&grid->axis[axis], fraction) / (grid->quantum[axis] * 0x1p32);

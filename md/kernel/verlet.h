@@ -17,7 +17,8 @@ typedef struct {
     Vec3 magnetic;                      /* The applied q B, for a tag of 1. */
     double inverse_c, signal_inverse_c; /* The first is 0 unless the stage is relativistic. */
     bool sums_dipole;                   /* A box that changes in a field does work on it. */
-    const uint8_t *member;              /* [particle]: the thermostat's group, or NULL for everyone. */
+    bool has_group;                     /* The thermostat acts on only some particles. */
+    const uint8_t *member;              /* [particle]: on which. NULL in a team, where tags say so. */
 } Motion;
 
 MD_INLINE Vec4 half_kick(const Motion *motion, Vec4 velocity, Vec3 force)
@@ -45,7 +46,9 @@ MD_INLINE Vec3 changed(Vec3 v, Vec3 change, Vec3 shift)
 
 MD_INLINE bool is_member(const Particles *p, const Motion *motion, int slot)
 {
-    return !motion->member || motion->member[p->built[slot].tag];
+    if (!motion->has_group)
+        return true;
+    return motion->member ? motion->member[p->built[slot].tag] : !(p->built[slot].tag & OUTSIDER);
 }
 
 /* Mirrors a move, in quanta, and the velocity in each wall that the move would cross. True if it met one. */

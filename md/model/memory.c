@@ -15,6 +15,19 @@ void *md_allocate(int64_t count, size_t item_size, const char *what, MdError *er
     return block;
 }
 
+bool md_enlarge(void *pointer, int64_t had, int64_t count, size_t item_size, const char *what, MdError *err)
+{
+    void *old, *larger = md_allocate(count, item_size, what, err);
+    if (!larger)
+        return false;
+    memcpy(&old, pointer, sizeof old);
+    if (old)
+        memcpy(larger, old, (size_t)had * item_size);
+    free(old);
+    memcpy(pointer, &larger, sizeof larger);
+    return true;
+}
+
 /* The number after `label` at the start of a line, or infinity. */
 static double number_in_file(const char *path, const char *label)
 {

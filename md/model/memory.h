@@ -14,6 +14,10 @@ extern "C" {
 /* Zeroed room for `count` items, to be released with free(). NULL, and the amount needed in `err`, if there is none. */
 void *md_allocate(int64_t count, size_t item_size, const char *what, MdError *err);
 
+/* Replaces the array that `pointer` points to with a larger one, zeroed beyond the items that it `had`. It may be NULL,
+ * and stays as it is if there is no room. */
+bool md_enlarge(void *pointer, int64_t had, int64_t count, size_t item_size, const char *what, MdError *err);
+
 /* Bytes that this process could still use: the least of free memory, its control group's limit and its own. */
 double md_host_memory_available(void);
 

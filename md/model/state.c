@@ -177,7 +177,7 @@ void md_state_positions(const MdState *state, double (*unwrapped)[3])
     for (int64_t slot = 0; slot < state->count; slot++) {
         double fraction[3];
         for (int axis = 0; axis < 3; axis++)
-            fraction[axis] = state->anchor[slot][axis] + state->offset[slot][axis] * state->quantum[axis];
+            fraction[axis] = md_state_fraction(state, slot, axis);
         md_box_position(&box, fraction, unwrapped[state->particle[slot]]);
     }
 }

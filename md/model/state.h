@@ -113,6 +113,12 @@ bool md_state_bring_home(const MdSystem *system, int extras, MdState *state, MdE
 /* Whether a state that came from a file can be used: slots are a permutation, numbers are finite, the box is one. */
 bool md_state_check(const MdState *state, MdError *err);
 
+/* Unwrapped. */
+static inline double md_state_fraction(const MdState *state, int64_t slot, int axis)
+{
+    return state->anchor[slot][axis] + state->offset[slot][axis] * state->quantum[axis];
+}
+
 /* In the user's units and frame, by particle. They only read the state, so any thread may call them. */
 void md_state_box(const MdState *state, MdBox *box);
 void md_state_positions(const MdState *state, double (*unwrapped)[3]);

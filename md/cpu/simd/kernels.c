@@ -89,6 +89,7 @@ static void stars_block(Cpu *cpu, const Particles *p, Source source, const Pass 
         outcomes[slot - block.first] =
             star_evaluate(term->kind, three_body, pass->tally, &cpu->rays, slot, centre, &star, count);
     }
+    block.end = block.end < p->count ? block.end : p->count; /* Of a ghost, only the rays matter. */
     finish_block(cpu, p, pass, block, outcomes);
 }
 

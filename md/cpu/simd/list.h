@@ -60,12 +60,13 @@ MD_INLINE uint32_t *append_run(const Grid *grid, bool simple, const Particles *p
 }
 
 /* Runs are found a good many at a time, so that their look-ups overlap. */
-MD_INLINE bool list_particle(const Cpu *cpu, bool simple, const Particles *p, int slot, BlockLists *lists, size_t *used)
+MD_INLINE bool list_layer(const Cpu *cpu, bool simple, const Particles *p, int slot, int layer, BlockLists *lists,
+                          size_t *used)
 {
     enum { AT_ONCE = 32 };
     const Cells cells = {cpu->first_slot, cpu->sorted_key};
     const Partners partners = partners_of(&cpu->field->specials, p->built[slot].tag);
-    Search search = search_begin(&cpu->grid, p->anchor[slot], 0);
+    Search search = search_begin(&cpu->grid, p->anchor[slot], layer, 0);
     for (int count = AT_ONCE; count == AT_ONCE;) {
         Run runs[AT_ONCE];
         size_t candidates = 0;
@@ -78,8 +79,6 @@ MD_INLINE bool list_particle(const Cpu *cpu, bool simple, const Particles *p, in
             end = append_run(&cpu->grid, simple, p, slot, &partners, runs[k], end);
         *used = (size_t)(end - lists->entries);
     }
-    while (*used % LANES)
-        lists->entries[(*used)++] = (uint32_t)slot;
     return true;
 }
 
@@ -89,9 +88,12 @@ static bool list_block(const Cpu *cpu, const Particles *p, Block block)
     const bool simple = !grid->copies.any && !grid->folded && !is_tilted(&grid->metric) && !cpu->field->specials.first;
     size_t used = 0;
     for (int slot = block.first; slot < block.end; slot++) {
-        if (!(simple ? list_particle(cpu, true, p, slot, block.lists, &used)
-                     : list_particle(cpu, false, p, slot, block.lists, &used)))
-            return false;
+        for (int layer = 0, layers = layers_to_search(grid, slot, p->anchor[slot]); layer < layers; layer++)
+            if (!(simple ? list_layer(cpu, true, p, slot, layer, block.lists, &used)
+                         : list_layer(cpu, false, p, slot, layer, block.lists, &used)))
+                return false;
+        while (used % LANES)
+            block.lists->entries[used++] = (uint32_t)slot;
         block.lists->start[slot - block.first + 1] = used;
     }
     return true;
