@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 #include "md/error.h"
+#include "md/team.h"
 
 typedef struct {
     hid_t file;
@@ -51,6 +52,9 @@ void store_link(Store *store, hid_t object, const char *name);
 /* Datasets with checksums, of shape [rows][width], or [rows] if the width is 1. */
 void store_put(Store *store, const char *name, hid_t type, int64_t rows, int width, const void *data);
 void store_get(Store *store, const char *name, hid_t type, int64_t count, void *data);
+/* Reads only `rows` of a dataset, which must have `total_rows` of that width. */
+void store_get_rows(Store *store, const char *name, hid_t type, int64_t total_rows, int width, MdShare rows,
+                    void *data);
 int64_t store_rows(Store *store, const char *name);
 
 /* Datasets of `count` strings, `size` bytes apart. */

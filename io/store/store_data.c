@@ -94,6 +94,32 @@ void store_get(Store *store, const char *name, hid_t type, int64_t count, void *
     H5Dclose(dataset);
 }
 
+/* Selects `rows` in a dataset's space, and returns a space for them in memory. */
+static hid_t select_rows(Store *store, hid_t space, int width, MdShare rows)
+{
+    const hsize_t start[2] = {rows.first, 0}, shape[2] = {rows.count, width};
+    store_note(store, H5Sselect_hyperslab(space, H5S_SELECT_SET, start, NULL, shape, NULL));
+    return H5Screate_simple(width > 1 ? 2 : 1, shape, NULL);
+}
+
+void store_get_rows(Store *store, const char *name, hid_t type, int64_t total_rows, int width, MdShare rows, void *data)
+{
+    const hid_t dataset = open_dataset(store, name);
+    if (dataset < 0)
+        return;
+    const hid_t space = H5Dget_space(dataset);
+    hsize_t shape[H5S_MAX_RANK] = {0, 1};
+    store_require(store, H5Sget_simple_extent_dims(space, shape, NULL) == (width > 1 ? 2 : 1) &&
+                             shape[0] == (hsize_t)total_rows && shape[1] == (hsize_t)width);
+    if (!store->failed && rows.count > 0) {
+        const hid_t memory = select_rows(store, space, width, rows);
+        store_note(store, H5Dread(dataset, type, memory, space, H5P_DEFAULT, data));
+        H5Sclose(memory);
+    }
+    H5Sclose(space);
+    H5Dclose(dataset);
+}
+
 int64_t store_rows(Store *store, const char *name)
 {
     const hid_t dataset = open_dataset(store, name);

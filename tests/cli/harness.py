@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import time
 from contextlib import contextmanager
@@ -20,8 +21,23 @@ PATIENCE = 120  # Seconds; only a hang takes this long.
 FOREVER = "run.steps=1e12"
 
 
-def command(*options, config="in.cfg", out="out", sets=(), device=DEVICE):
-    words = [MDRUN, config, "--device", device, *options]
+def ranks(count):
+    """The words that start mdrun-mpi, on a machine of any size and as any user."""
+    program = MDRUN.with_name("mdrun-mpi")
+    if not program.exists():
+        pytest.skip("mdrun-mpi is not built")
+    if not shutil.which("mpirun"):
+        pytest.skip("mpirun is not installed")
+    sharing = ["--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "--mca", "mpi_yield_when_idle", "1"]
+    # mpirun otherwise adds its own words to an error, and takes two seconds over it.
+    terse = ["--quiet", "--mca", "odls_base_sigkill_timeout", "0"]
+    # Open MPI leaks from modules that it has unloaded by then, which no suppression can name.
+    sanitizer = ["-x", f"ASAN_OPTIONS={os.environ.get('ASAN_OPTIONS', '')}:detect_leaks=0"]
+    return ["mpirun", *sharing, *terse, *sanitizer, "-np", str(count), str(program)]
+
+
+def command(*options, config="in.cfg", out="out", sets=(), device=DEVICE, on_ranks=None):
+    words = [*(ranks(on_ranks) if on_ranks else [MDRUN]), config, "--device", device, *options]
     words += ["-o", out] if out else []
     words += [] if "--threads" in options else ["--threads", 1]
     return [str(word) for word in words + [word for setting in sets for word in ("--set", setting)]]
