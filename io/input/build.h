@@ -1,7 +1,9 @@
 /* From validated settings to the model, one part at a time.
  *
  * A builder skips what is broken, or rests on something that failed, and reports all else that it can find. Defaults
- * that depend on other settings are written back into the tree, so that the filled-in input shows them. */
+ * that depend on other settings are written back into the tree, so that the filled-in input shows them.
+ *
+ * A team falls silent at the first problem, so a builder that needs the other ranks then stops, and adds none. */
 #ifndef IO_INPUT_BUILD_H
 #define IO_INPUT_BUILD_H
 
@@ -16,6 +18,7 @@ typedef struct {
 typedef struct {
     Setting *root;
     MdModel *model;
+    MdTeam *team;
     FileList files;
     Structure structure;                       /* What the structure file said beside its particles. */
     bool uses_file_coeffs[COEFFS_TABLE_COUNT]; /* Which of its tables a term took. */
@@ -30,6 +33,7 @@ void validate_pair_coeffs(Setting *root, MdError *err);
 void validate_link_coeffs(Setting *root, MdError *err);
 
 /* In the order in which they run. */
+bool suits_team(Builder *builder);
 bool build_particles(Builder *builder);
 void build_electric(Builder *builder);
 void build_electrons(Builder *builder);

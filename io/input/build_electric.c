@@ -99,6 +99,9 @@ void review_charges(Builder *builder)
         net += system->charge[k];
         largest = fmax(largest, fabs(system->charge[k]));
     }
+    if (!md_team_combine(builder->team, MD_SUM, &net, 1, builder->err) ||
+        !md_team_combine(builder->team, MD_GREATEST, &largest, 1, builder->err))
+        return;
     for (int s = 0; s < system->species_count; s++)
         largest = fmax(largest, fabs(builder->emitted[s].charge));
     if (largest == 0 && (coulomb || field))

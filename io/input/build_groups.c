@@ -66,19 +66,22 @@ static bool build_group(Builder *builder, const Setting *setting, MdGroup *group
     if (!read_selection(builder, setting, &selection) ||
         !(group->member = md_allocate(system->count, 1, "a group", builder->err)))
         return false;
-    bool has_members = false;
+    int64_t members = 0;
     for (int64_t i = 0; i < system->count; i++) {
         group->member[i] = !selection.excludes[system->species_of[i]] && system->id[i] >= selection.first_id &&
                            system->id[i] <= selection.last_id &&
                            (!selection.has_region || in_region(&selection, &system->box, system->position[i]));
-        has_members |= group->member[i];
+        members += group->member[i];
     }
+    if (!md_team_add(builder->team, &members, 1, builder->err))
+        return false;
     const int64_t first_emitted = md_particles_at(builder->model, 0);
-    if (group->frozen && memchr(group->member + first_emitted, true, system->count - first_emitted))
+    if (group->frozen && has_emitters(builder) &&
+        memchr(group->member + first_emitted, true, system->count - first_emitted))
         return setting_report(setting, builder->err,
                               "\"%s\" would freeze emitted particles; leave them out by `species` or `ids`",
                               group->name);
-    return has_members || setting_report(setting, builder->err,
+    return members > 0 || setting_report(setting, builder->err,
                                          "no particle meets all the conditions of \"%s\"; widen them", group->name);
 }
 

@@ -160,6 +160,23 @@ static ParticleKind assign_to_emitted(const MdSystem *system, int species, Assig
     return (ParticleKind){assignment->takes_default ? assignment->default_mass : assignment->mass, assignment->charge};
 }
 
+static bool pool_sightings(Builder *builder, Assignment *assignments)
+{
+    const int count = builder->model->system.species_count;
+    int64_t ranks_that_saw[MD_MAX_SPECIES][2];
+    for (int s = 0; s < count; s++) {
+        ranks_that_saw[s][0] = assignments[s].is_present;
+        ranks_that_saw[s][1] = assignments[s].takes_default;
+    }
+    if (!md_team_add(builder->team, (int64_t *)ranks_that_saw, 2 * count, builder->err))
+        return false;
+    for (int s = 0; s < count; s++) {
+        assignments[s].is_present = ranks_that_saw[s][0] > 0;
+        assignments[s].takes_default = ranks_that_saw[s][1] > 0;
+    }
+    return true;
+}
+
 bool build_masses_and_charges(Builder *builder)
 {
     MdSystem *system = &builder->model->system;
@@ -179,6 +196,8 @@ bool build_masses_and_charges(Builder *builder)
         if (assignment->sets_charge)
             system->charge[i] = assignment->charge;
     }
+    if (!pool_sightings(builder, assignments))
+        return false;
     for (int k = 0; k < builder->model->emission.count; k++) {
         const int s = builder->model->emission.emitters[k].species;
         builder->emitted[s] = assign_to_emitted(system, s, &assignments[s]);

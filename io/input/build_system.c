@@ -53,23 +53,31 @@ static bool build_lattice(Builder *builder, const Setting *setting)
     if (!(lattice.constant > 1e-30 && lattice.constant < 1e30))
         return setting_report(setting, err, "a lattice constant of %g is out of range; check the units",
                               lattice.constant);
-    if (!md_lattice_build(lattice, species_count, system, err))
+    if (!md_lattice_build(lattice, species_count, builder->team, system, err))
         return setting_blame(cells, err);
     if (shares)
         md_assign_species(system, fractions, builder->model->seed);
     return true;
 }
 
+/* A team also fails for an earlier problem, which is not this setting's. Returns false. */
+static bool blame_if_new(const Setting *setting, int earlier_problems, MdError *err)
+{
+    return err->count > earlier_problems && setting_blame(setting, err);
+}
+
 static bool read_structure(Builder *builder, Setting *file)
 {
-    const StructureOptions options = {builder->model->units, setting_text(file->parent, "atom_style")};
+    const StructureOptions options = {builder->model->units, setting_text(file->parent, "atom_style"), builder->team};
+    const int earlier_problems = builder->err->count;
     if (!files_locate(&builder->files, file, false, builder->err))
         return false;
     if (!structure_read(file->text, options, &builder->structure, builder->warnings, builder->err))
-        return setting_blame(file, builder->err);
+        return blame_if_new(file, earlier_problems, builder->err);
     builder->model->system = builder->structure.system;
     builder->structure.system = (MdSystem){0};
-    return builder->model->system.count > 0 || setting_report(file, builder->err, "the file holds no particles");
+    return md_system_total(&builder->model->system) > 0 ||
+           setting_report(file, builder->err, "the file holds no particles");
 }
 
 static bool build_boundary(Builder *builder, Setting *setting)
@@ -133,6 +141,7 @@ bool build_copies(Builder *builder)
     const Setting *replicate = setting_member(setting_member(builder->root, "system"), "replicate");
     int64_t copies[3];
     read_counts(replicate, copies);
-    return builder->model->system.count == 0 || md_replicate(&builder->model->system, copies, builder->err) ||
-           setting_blame(replicate, builder->err);
+    const int earlier_problems = builder->err->count;
+    return md_replicate(&builder->model->system, copies, builder->err) ||
+           blame_if_new(replicate, earlier_problems, builder->err);
 }

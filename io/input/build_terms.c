@@ -126,11 +126,13 @@ void warn_of_idle_pairs(Builder *builder)
     enum { MOST_NAMED = 5 };
     const MdSystem *system = &builder->model->system;
     const Setting *list = setting_member(builder->root, "pair"), *place = list ? list : builder->root;
-    bool feels_coulomb[MD_MAX_SPECIES] = {false};
+    int64_t feels_coulomb[MD_MAX_SPECIES] = {0};
     for (int64_t k = 0; builder->model->coulomb.method != MD_NO_COULOMB && k < system->count; k++)
         feels_coulomb[system->species_of[k]] |= system->charge[k] != 0;
     for (int s = 0; builder->model->coulomb.method != MD_NO_COULOMB && s < system->species_count; s++)
         feels_coulomb[s] |= builder->emitted[s].charge != 0;
+    if (!md_team_add(builder->team, feels_coulomb, system->species_count, builder->err))
+        return;
     int count = 0;
     for (int a = 0; a < system->species_count; a++)
         for (int b = a; b < system->species_count; b++)

@@ -70,7 +70,7 @@ static void build_model(Builder *builder, OutputSettings *output)
 
     if (units && !units->broken) {
         model->units = (MdUnitSystem)units->integer;
-        builder->has_particles = build_particles(builder);
+        builder->has_particles = suits_team(builder) && build_particles(builder);
     }
     build_electric(builder);
     build_electrons(builder);
@@ -95,7 +95,7 @@ bool input_load(InputRequest request, Input *input, MdError *warnings, MdError *
 {
     *input = (Input){0};
     const int earlier_problems = err->count;
-    Builder builder = {.model = &input->model, .warnings = warnings, .err = err};
+    Builder builder = {.model = &input->model, .team = request.team, .warnings = warnings, .err = err};
     builder.root = parse_file(request.path, &builder.files, err);
     if (builder.root) {
         for (int k = 0; k < request.override_count; k++)
@@ -105,7 +105,7 @@ bool input_load(InputRequest request, Input *input, MdError *warnings, MdError *
         validate_link_coeffs(builder.root, err);
         build_model(&builder, &input->output);
         input->types = take_used_types(&builder);
-        if (err->count == earlier_problems)
+        if (md_team_agree(request.team, err) && err->count == earlier_problems)
             input->filled_text = print_settings(builder.root, err);
     }
     input->file_count = builder.files.count;

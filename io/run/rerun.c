@@ -5,7 +5,7 @@
 bool rerun_open(Rerun *rerun, const char *path, const MdModel *model, MdError *err)
 {
     *rerun = (Rerun){0};
-    if (!trajectory_reader_open(&rerun->reader, path, model->units, err))
+    if (!trajectory_reader_open(&rerun->reader, path, model->units, model->system.team, err))
         return false;
     if (rerun->reader.grows || model->emission.count > 0)
         return md_fail(err, MD_BAD_INPUT,
@@ -13,9 +13,9 @@ bool rerun_open(Rerun *rerun, const char *path, const MdModel *model, MdError *e
                        "or in %s; evaluate one frame with it as `system.file` and `steps = 0`",
                        path);
     const MdSystem *stored = &rerun->reader.system, *system = &model->system;
-    if (stored->count != system->count)
+    if (md_system_total(stored) != md_system_total(system))
         return md_fail(err, MD_BAD_INPUT, "%s has %lld particles and the input has %lld", path,
-                       (long long)stored->count, (long long)system->count);
+                       (long long)md_system_total(stored), (long long)md_system_total(system));
     if (memcmp(stored->id, system->id, system->count * sizeof *system->id) != 0)
         return md_fail(err, MD_BAD_INPUT, "%s has other particle ids than the input", path);
     return true;

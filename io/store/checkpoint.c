@@ -152,15 +152,18 @@ static bool put_system(Store *store, const MdState *state, const MdSystem *syste
     return true;
 }
 
-bool checkpoint_get_system(Store *store, const char *path, MdSystem *system, TypeTables *types, MdError *err)
+bool checkpoint_get_system(Store *store, const char *path, MdTeam *team, MdSystem *system, TypeTables *types,
+                           MdError *err)
 {
-    if (!identity_get_particles(store, path, PARTICLES, PARTICLES "/id", system, err) ||
-        !stored_topology_get(store, system, types, err))
+    const int64_t total = store_rows(store, PARTICLES "/id");
+    if (!identity_get_particles(store, path, PARTICLES, PARTICLES "/id", team, total, system, err) ||
+        !stored_topology_get(store, path, system, types, err))
         return false;
     store_get(store, PARTICLES "/edges", H5T_NATIVE_DOUBLE, 9, system->box.edge);
     store_get(store, PARTICLES "/origin", H5T_NATIVE_DOUBLE, 3, system->box.origin);
-    store_get(store, PARTICLES "/position", H5T_NATIVE_DOUBLE, 3 * system->count, system->position);
-    store_get(store, PARTICLES "/velocity", H5T_NATIVE_DOUBLE, 3 * system->count, system->velocity);
+    const MdShare share = md_own_share(team, total);
+    store_get_rows(store, PARTICLES "/position", H5T_NATIVE_DOUBLE, total, 3, share, system->position);
+    store_get_rows(store, PARTICLES "/velocity", H5T_NATIVE_DOUBLE, total, 3, share, system->velocity);
     return !store->failed || store_fail_read(store, path, err);
 }
 

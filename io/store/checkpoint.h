@@ -40,6 +40,7 @@ bool checkpoint_read(const char *path, MdUnitSystem units, Checkpoint *checkpoin
 void checkpoint_free(Checkpoint *checkpoint);
 
 /* The particles of an open checkpoint, in the user's units. `system` and `types` need freeing either way. */
-bool checkpoint_get_system(Store *store, const char *path, MdSystem *system, TypeTables *types, MdError *err);
+bool checkpoint_get_system(Store *store, const char *path, MdTeam *team, MdSystem *system, TypeTables *types,
+                           MdError *err);
 
 #endif

@@ -77,18 +77,25 @@ bool h5md_has(Store *store, Series series)
 
 void h5md_get_row(Store *store, Series series, int64_t frame, int64_t particles, hid_t type, void *row)
 {
+    h5md_get_share(store, series, frame, particles, (MdShare){0, particles}, type, row);
+}
+
+void h5md_get_share(Store *store, Series series, int64_t frame, int64_t particles, MdShare share, hid_t type, void *row)
+{
     if (store->failed)
         return;
     const hid_t dataset = store_note(store, H5Dopen2(store->file, SERIES[series].dataset, H5P_DEFAULT));
     if (dataset < 0)
         return;
-    hsize_t shape[3], stored[H5S_MAX_RANK] = {0};
+    hsize_t shape[3], part[3], stored[H5S_MAX_RANK] = {0};
     const int rank = h5md_shape(series, 1, particles, shape);
-    const hid_t memory = H5Screate_simple(rank, shape, NULL), space = H5Dget_space(dataset);
+    h5md_shape(series, 1, share.count, part);
+    const hsize_t corner[3] = {frame, series < SERIES_POSITION ? 0 : share.first, 0};
+    const hid_t memory = H5Screate_simple(rank, part, NULL), space = H5Dget_space(dataset);
     store_require(store, H5Sget_simple_extent_dims(space, stored, NULL) == rank && (hsize_t)frame < stored[0] &&
                              memcmp(stored + 1, shape + 1, (rank - 1) * sizeof *shape) == 0);
-    if (!store->failed) {
-        H5Sselect_hyperslab(space, H5S_SELECT_SET, (const hsize_t[3]){frame, 0, 0}, NULL, shape, NULL);
+    if (!store->failed && part[1] > 0) {
+        H5Sselect_hyperslab(space, H5S_SELECT_SET, corner, NULL, part, NULL);
         store_note(store, H5Dread(dataset, type, memory, space, H5P_DEFAULT, row));
     }
     H5Sclose(space);

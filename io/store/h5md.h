@@ -54,6 +54,10 @@ bool h5md_has(Store *store, Series series);
 /* Reads one frame of a series, converting to `type`. */
 void h5md_get_row(Store *store, Series series, int64_t frame, int64_t particles, hid_t type, void *row);
 
+/* The same for a share of the particles; other series are read whole. */
+void h5md_get_share(Store *store, Series series, int64_t frame, int64_t particles, MdShare share, hid_t type,
+                    void *row);
+
 /* How the stored frame lies in the user's: stored = rotation (user - shift). In the user's length unit. */
 typedef struct {
     double origin[3]; /* Of the box, in the user's frame. */

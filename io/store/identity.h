@@ -26,8 +26,9 @@ bool identity_check_format(Store *store, const char *path, const char *kind, MdU
 void identity_put_particles(Store *store, const char *group, const char *ids, const MdSystem *system,
                             const uint8_t *member);
 
-/* Allocates `system` and fills in the same, and the boundaries. It needs md_system_free either way. */
-bool identity_get_particles(Store *store, const char *path, const char *group, const char *ids, MdSystem *system,
-                            MdError *err);
+/* Allocates `system` for this rank's share of the first `total` particles, and fills in the same, and the boundaries.
+ * It needs md_system_free either way. */
+bool identity_get_particles(Store *store, const char *path, const char *group, const char *ids, MdTeam *team,
+                            int64_t total, MdSystem *system, MdError *err);
 
 #endif

@@ -4,10 +4,11 @@
 #include "io/store/identity.h"
 #include "io/store/trajectory_reader.h"
 
-static bool read_last_frame(const char *path, MdUnitSystem units, Structure *structure, MdError *warnings, MdError *err)
+static bool read_last_frame(const char *path, StructureOptions options, Structure *structure, MdError *warnings,
+                            MdError *err)
 {
     TrajectoryReader reader;
-    const bool read = trajectory_reader_open(&reader, path, units, err) &&
+    const bool read = trajectory_reader_open(&reader, path, options.units, options.team, err) &&
                       trajectory_reader_read(&reader, reader.frame_count - 1, err);
     if (read) {
         structure->format = STRUCTURE_TRAJECTORY;
@@ -21,17 +22,18 @@ static bool read_last_frame(const char *path, MdUnitSystem units, Structure *str
     return read;
 }
 
-bool stored_structure_read(const char *path, MdUnitSystem units, Structure *structure, MdError *warnings, MdError *err)
+bool stored_structure_read(const char *path, StructureOptions options, Structure *structure, MdError *warnings,
+                           MdError *err)
 {
     *structure =
         (Structure){.format = STRUCTURE_CHECKPOINT, .has_box = true, .has_boundary = true, .has_velocities = true};
     Store store = store_open(path, STORE_READ);
     const bool is_checkpoint = identity_is(&store, STORE_CHECKPOINT);
-    bool read = is_checkpoint && identity_check_format(&store, path, STORE_CHECKPOINT, units, err) &&
-                checkpoint_get_system(&store, path, &structure->system, &structure->types, err);
+    bool read = is_checkpoint && identity_check_format(&store, path, STORE_CHECKPOINT, options.units, err) &&
+                checkpoint_get_system(&store, path, options.team, &structure->system, &structure->types, err);
     store_close(&store);
     if (!is_checkpoint)
-        read = read_last_frame(path, units, structure, warnings, err);
+        read = read_last_frame(path, options, structure, warnings, err);
     if (!read)
         structure_free(structure);
     return read;

@@ -4,6 +4,7 @@
 
 #include "io/structure/structure.h"
 
-bool stored_structure_read(const char *path, MdUnitSystem units, Structure *structure, MdError *warnings, MdError *err);
+bool stored_structure_read(const char *path, StructureOptions options, Structure *structure, MdError *warnings,
+                           MdError *err);
 
 #endif

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "io/structure/structure.h"
 #include "md/model/link_styles.h"
 #include "md/model/memory.h"
 #include "md/model/terms.h"
@@ -79,12 +80,15 @@ static bool makes_sense(const MdSystem *system, MdLinkKind kind, const MdLink *l
     return sensible;
 }
 
-static bool get_links(Store *store, MdLinkKind kind, MdSystem *system, TypeTables *types, MdError *err)
+static bool get_links(Store *store, const char *path, MdLinkKind kind, MdSystem *system, TypeTables *types,
+                      MdError *err)
 {
     MdLinks *links = &system->links[kind];
     const Names names = names_of(kind);
     if (!store_has(store, names.links))
         return true;
+    if (system->team)
+        return structure_refuse_links(path, kind, err);
     const int64_t count = store_rows(store, names.links);
     if (!(links->links = md_allocate(count, sizeof(MdLink), "molecules", err)))
         return false;
@@ -128,15 +132,16 @@ static bool get_coeffs(Store *store, const char *name, int type_count, CoeffsTab
     return true;
 }
 
-bool stored_topology_get(Store *store, MdSystem *system, TypeTables *types, MdError *err)
+bool stored_topology_get(Store *store, const char *path, MdSystem *system, TypeTables *types, MdError *err)
 {
     if (store_has(store, MOLECULE_IDS)) {
         if (!(system->molecule = md_allocate(system->count, sizeof *system->molecule, "molecule ids", err)))
             return false;
-        store_get(store, MOLECULE_IDS, H5T_NATIVE_INT64, system->count, system->molecule);
+        store_get_rows(store, MOLECULE_IDS, H5T_NATIVE_INT64, md_system_total(system), 1,
+                       (MdShare){system->first, system->count}, system->molecule);
     }
     for (MdLinkKind kind = 0; kind < MD_LINK_KINDS; kind++)
-        if (!get_links(store, kind, system, types, err))
+        if (!get_links(store, path, kind, system, types, err))
             return false;
     for (int k = 0; k < COEFFS_TABLE_COUNT; k++) {
         const Names names = names_of(k);

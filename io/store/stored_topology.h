@@ -9,6 +9,6 @@
 bool stored_topology_put(Store *store, const MdSystem *system, const TypeTables *types, MdError *err);
 
 /* `system` has its particles already. */
-bool stored_topology_get(Store *store, MdSystem *system, TypeTables *types, MdError *err);
+bool stored_topology_get(Store *store, const char *path, MdSystem *system, TypeTables *types, MdError *err);
 
 #endif

@@ -1,12 +1,21 @@
 #include "io/store/trajectory_reader.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "io/store/identity.h"
+#include "md/model/memory.h"
 #include "md/model/tensor.h"
+
+static bool get_particles(TrajectoryReader *reader, int64_t total, MdError *err)
+{
+    md_system_free(&reader->system);
+    return identity_get_particles(&reader->store, reader->path, H5MD_PARTICLES, h5md_all_ids(reader->grows),
+                                  reader->team, total, &reader->system, err);
+}
 
 static bool read_header(TrajectoryReader *reader, MdError *err)
 {
@@ -15,9 +24,9 @@ static bool read_header(TrajectoryReader *reader, MdError *err)
     if (!identity_check_format(store, path, STORE_TRAJECTORY, reader->units, err))
         return false;
     reader->grows = h5md_has(store, SERIES_ID);
-    if (!identity_get_particles(store, path, H5MD_PARTICLES, h5md_all_ids(reader->grows), &reader->system, err))
+    reader->most_particles = store_rows(store, h5md_all_ids(reader->grows));
+    if (!get_particles(reader, reader->most_particles, err))
         return false;
-    reader->most_particles = reader->system.count;
     if (!h5md_has(store, SERIES_POSITION) && !store->failed)
         return md_fail(err, MD_BAD_INPUT, "%s holds no positions: it was written without \"position\" in `fields`",
                        path);
@@ -29,9 +38,9 @@ static bool read_header(TrajectoryReader *reader, MdError *err)
     return !store->failed || store_fail_read(store, path, err);
 }
 
-bool trajectory_reader_open(TrajectoryReader *reader, const char *path, MdUnitSystem units, MdError *err)
+bool trajectory_reader_open(TrajectoryReader *reader, const char *path, MdUnitSystem units, MdTeam *team, MdError *err)
 {
-    *reader = (TrajectoryReader){.path = path, .units = units, .store = store_open(path, STORE_READ)};
+    *reader = (TrajectoryReader){.path = path, .units = units, .team = team, .store = store_open(path, STORE_READ)};
     return read_header(reader, err);
 }
 
@@ -129,7 +138,8 @@ bool trajectory_reader_peek(TrajectoryReader *reader, int64_t frame)
 
 static void get_vectors(TrajectoryReader *reader, Series series, int64_t frame, double (*vectors)[3])
 {
-    h5md_get_row(&reader->store, series, frame, reader->most_particles, H5T_NATIVE_DOUBLE, vectors);
+    const MdShare share = {reader->system.first, reader->system.count};
+    h5md_get_share(&reader->store, series, frame, reader->most_particles, share, H5T_NATIVE_DOUBLE, vectors);
 }
 
 static void to_user(TrajectoryReader *reader, Series series, const double shift[3], int64_t count, double (*vectors)[3])
@@ -156,18 +166,24 @@ static void unwrap(TrajectoryReader *reader, int64_t frame)
         for (int edge = 0; edge < 3; edge++)
             for (int axis = 0; axis < 3; axis++)
                 system->position[k][axis] += image[k][edge] * system->box.edge[edge][axis];
-    memset(image, 0, reader->most_particles * sizeof *image);
+    memset(image, 0, system->count * sizeof *image);
 }
 
-/* The positions, which are read afterwards, lend their room to the ids. */
-static void count_particles(TrajectoryReader *reader, int64_t frame)
+/* Leaves the system with the particles that the frame has. Their number decides where a team's shares begin. */
+static bool keep_present(TrajectoryReader *reader, int64_t frame, MdError *err)
 {
-    MdSystem *system = &reader->system;
-    int64_t *id = (int64_t *)system->position;
-    h5md_get_row(&reader->store, SERIES_ID, frame, reader->most_particles, H5T_NATIVE_INT64, id);
-    system->count = 0;
-    while (system->count < reader->most_particles && id[system->count] != ABSENT_ID)
-        system->count++;
+    const MdShare share = md_own_share(reader->team, reader->most_particles);
+    int64_t *id = md_allocate(share.count, sizeof *id, "particle ids", err), present = 0;
+    if (!id)
+        return false;
+    h5md_get_share(&reader->store, SERIES_ID, frame, reader->most_particles, share, H5T_NATIVE_INT64, id);
+    while (present < share.count && id[present] != ABSENT_ID)
+        present++;
+    free(id);
+    if (reader->team)
+        return md_team_add(reader->team, &present, 1, err) && get_particles(reader, present, err);
+    reader->system.count = present;
+    return true;
 }
 
 bool trajectory_reader_read(TrajectoryReader *reader, int64_t frame, MdError *err)
@@ -176,8 +192,8 @@ bool trajectory_reader_read(TrajectoryReader *reader, int64_t frame, MdError *er
     MdSystem *system = &reader->system;
     Store *store = &reader->store;
     trajectory_reader_peek(reader, frame);
-    if (reader->grows)
-        count_particles(reader, frame);
+    if (reader->grows && !keep_present(reader, frame, err))
+        return false;
     get_vectors(reader, SERIES_EDGES, frame, system->box.edge);
     get_vectors(reader, SERIES_POSITION, frame, system->position);
     if (reader->has_images)

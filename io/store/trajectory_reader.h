@@ -9,6 +9,7 @@ typedef struct {
     const char *path; /* Not owned. */
     Store store;
     MdUnitSystem units;
+    MdTeam *team; /* If not NULL, all ranks read the same frames, and `system` is a share. */
     Placement placement;
     int64_t frame_count;
     int64_t most_particles;
@@ -23,7 +24,7 @@ typedef struct {
 } TrajectoryReader;
 
 /* Needs trajectory_reader_close either way. */
-bool trajectory_reader_open(TrajectoryReader *reader, const char *path, MdUnitSystem units, MdError *err);
+bool trajectory_reader_open(TrajectoryReader *reader, const char *path, MdUnitSystem units, MdTeam *team, MdError *err);
 bool trajectory_reader_read(TrajectoryReader *reader, int64_t frame, MdError *err);
 void trajectory_reader_close(TrajectoryReader *reader);
 

@@ -50,7 +50,7 @@ bool data_begin_atoms(DataFile *file)
 {
     TextReader *reader = file->reader;
     file->particles =
-        (ParticleList){.system = &file->structure->system, .reader = reader, .expected = file->counts[DATA_ATOMS]};
+        particle_list_start(&file->structure->system, file->options.team, file->counts[DATA_ATOMS], reader);
     char *hint = text_next_word(&file->row.comment);
     if (hint)
         hint[strcspn(hint, "/:,")] = '\0'; /* As in "atomic/kk". */
@@ -164,26 +164,32 @@ bool data_finish_atoms(DataFile *file)
     return done;
 }
 
+static bool read_listed_id(DataFile *file, const char *word, int64_t *id)
+{
+    if (file->particles.seen == 0)
+        return text_fail(file->reader, "%s comes before Atoms; move it after", file->section->heading);
+    return text_integer(file->reader, word, "the atom's id", 1, INT64_MAX, id);
+}
+
 bool data_find_atom(DataFile *file, const char *word, int64_t *particle)
 {
-    const MdSystem *system = &file->structure->system;
-    int64_t id;
-    *particle = -1;
-    if (system->count == 0)
-        return text_fail(file->reader, "%s comes before Atoms; move it after", file->section->heading);
-    if (!text_integer(file->reader, word, "the atom's id", 1, INT64_MAX, &id))
-        return false;
-    *particle = particle_find(system, id);
-    return true;
+    int64_t id = 0;
+    const bool is_id = read_listed_id(file, word, &id);
+    *particle = is_id ? particle_find(&file->structure->system, id) : -1;
+    return is_id;
 }
 
 bool data_read_velocity(DataFile *file)
 {
     if (file->row.count != 4)
         return text_fail(file->reader, "a row of Velocities has 4 columns (id vx vy vz), not %d", file->row.count);
-    int64_t particle;
-    if (!data_find_atom(file, file->row.words[0], &particle))
+    int64_t id = 0;
+    if (!read_listed_id(file, file->row.words[0], &id))
         return false;
+    file->structure->has_velocities = true;
+    if (!particle_list_covers(&file->particles, id))
+        return true;
+    const int64_t particle = particle_find(&file->structure->system, id);
     if (particle < 0)
         return text_fail(file->reader, "there is no atom with id %.24s in Atoms", file->row.words[0]);
     /* Rows in random order miss the cache; the wait is spent on reading the numbers. */
@@ -195,6 +201,5 @@ bool data_read_velocity(DataFile *file)
         if (!text_real(file->reader, file->row.words[1 + axis], "a velocity", &velocity[axis]))
             return false;
     memcpy(stored, velocity, sizeof velocity);
-    file->structure->has_velocities = true;
     return data_list_once(file, particle, "atom");
 }

@@ -59,8 +59,11 @@ static bool not_a_heading(DataFile *file)
 bool data_list_once(DataFile *file, int64_t place, const char *what)
 {
     /* Made on first use, when the count is known to be that of types or of atoms that were really read. */
-    if (!file->is_listed)
-        file->is_listed = md_allocate(file->counts[file->section->rows], 1, "a data file", file->reader->err);
+    if (!file->is_listed) {
+        const DataCount rows = file->section->rows;
+        const int64_t places = rows == DATA_ATOMS ? file->structure->system.count : file->counts[rows];
+        file->is_listed = md_allocate(places, 1, "a data file", file->reader->err);
+    }
     if (!file->is_listed)
         return false;
     return file->is_listed[place]++ == 0 ||
@@ -128,11 +131,20 @@ static bool number_species(DataFile *file)
     return true;
 }
 
+static bool links_are_allowed(const DataFile *file)
+{
+    for (MdLinkKind kind = 0; file->options.team && kind < MD_LINK_KINDS; kind++)
+        if (file->counts[DATA_BONDS + kind] > 0)
+            return structure_refuse_links(file->reader->path, kind, file->reader->err);
+    return true;
+}
+
 bool data_read(TextReader *reader, StructureOptions options, Structure *structure, MdError *warnings)
 {
     structure->format = STRUCTURE_DATA;
     DataFile file = {.reader = reader, .options = options, .structure = structure, .warnings = warnings};
-    const bool done = data_read_header(&file) && number_species(&file) && read_sections(&file);
+    const bool done =
+        data_read_header(&file) && links_are_allowed(&file) && number_species(&file) && read_sections(&file);
     MdSystem *system = &structure->system;
     for (int64_t k = 0; done && k < system->count; k++)
         system->mass[k] = file.type_mass[system->species_of[k]];

@@ -5,14 +5,30 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "io/structure/id_shares.h"
 #include "md/model/memory.h"
 
 enum { FIRST_CAPACITY = 4096, DIGIT_BITS = 12, DIGIT_COUNT = 1 << DIGIT_BITS };
 
+ParticleList particle_list_start(MdSystem *system, MdTeam *team, int64_t expected, TextReader *reader)
+{
+    const MdShare share = md_own_share(team, expected);
+    system->team = team;
+    system->first = share.first;
+    system->total = expected;
+    return (ParticleList){.system = system,
+                          .reader = reader,
+                          .expected = expected,
+                          .room = share.count,
+                          .latest_id = -1,
+                          .id_below = -1,
+                          .is_ascending = true};
+}
+
 /* If there is no room, the array stays as it is and `*done` becomes false. */
 static void *resized(void *array, int64_t count, size_t item_size, bool *done)
 {
-    void *larger = realloc(array, (size_t)count * item_size);
+    void *larger = realloc(array, (size_t)(count > 0 ? count : 1) * item_size);
     if (larger)
         return larger;
     *done = false;
@@ -23,7 +39,7 @@ static bool grow(ParticleList *list)
 {
     MdSystem *system = list->system;
     const int64_t doubled = 2 * list->capacity + FIRST_CAPACITY;
-    const int64_t capacity = doubled < list->expected ? doubled : list->expected;
+    const int64_t capacity = doubled < list->room ? doubled : list->room;
     const double bytes_each = sizeof(Particle) + sizeof *list->line;
     bool done = list->capacity == 0 || (double)(capacity - list->capacity) * bytes_each < md_host_memory_available();
     if (done) {
@@ -45,12 +61,9 @@ static bool grow(ParticleList *list)
     return done;
 }
 
-bool particle_list_add(ParticleList *list, const Particle *particle)
+static bool keep(ParticleList *list, const Particle *particle, int64_t line)
 {
     MdSystem *system = list->system;
-    for (int axis = 0; axis < 3; axis++)
-        if (!isfinite(particle->position[axis]) || !isfinite(particle->velocity[axis]))
-            return text_fail(list->reader, "the particle's position or velocity is too large to compute with");
     if (system->count == list->capacity && !grow(list))
         return false;
     const int64_t k = system->count++;
@@ -62,8 +75,21 @@ bool particle_list_add(ParticleList *list, const Particle *particle)
     memcpy(system->velocity[k], particle->velocity, sizeof particle->velocity);
     if (list->has_molecules)
         system->molecule[k] = particle->molecule;
-    list->line[k] = list->reader->line;
+    list->line[k] = line;
     return true;
+}
+
+bool particle_list_add(ParticleList *list, const Particle *particle)
+{
+    for (int axis = 0; axis < 3; axis++)
+        if (!isfinite(particle->position[axis]) || !isfinite(particle->velocity[axis]))
+            return text_fail(list->reader, "the particle's position or velocity is too large to compute with");
+    list->is_ascending &= particle->id > list->latest_id;
+    list->latest_id = particle->id;
+    const int64_t place = list->seen++ - list->system->first;
+    if (place < 0)
+        list->id_below = particle->id;
+    return place < 0 || place >= list->room || keep(list, particle, list->reader->line);
 }
 
 typedef struct {
@@ -117,18 +143,14 @@ static bool apply_order(ParticleList *list, const Key *keys, char *scratch)
     reorder(system->velocity, sizeof *system->velocity, keys, count, scratch);
     if (list->has_molecules)
         reorder(system->molecule, sizeof *system->molecule, keys, count, scratch);
+    if (system->team)
+        reorder(list->line, sizeof *list->line, keys, count, scratch);
     return true;
 }
 
-bool particle_list_sort(ParticleList *list)
+static bool sort_own(ParticleList *list)
 {
     const MdSystem *system = list->system;
-    int64_t ascending = 1;
-    while (ascending < system->count && system->id[ascending - 1] < system->id[ascending])
-        ascending++;
-    if (ascending >= system->count)
-        return true;
-
     /* The array that the sort leaves spare then serves as scratch, so both have room for a vector a particle. */
     MdError *err = list->reader->err;
     void *first = md_allocate(system->count, sizeof(double[3]), "sorting particles", err);
@@ -144,6 +166,76 @@ bool particle_list_sort(ParticleList *list)
     free(first);
     free(second);
     return done;
+}
+
+typedef struct {
+    int64_t line;
+    Particle particle;
+} Traveller;
+
+static int destination_of(const void *traveller, const void *shares)
+{
+    return id_shares_holder(shares, ((const Traveller *)traveller)->particle.id);
+}
+
+static bool pack(const ParticleList *list, MdRows *rows)
+{
+    const MdSystem *system = list->system;
+    Traveller *travellers = md_allocate(system->count, sizeof *travellers, "sorting particles", list->reader->err);
+    for (int64_t k = 0; travellers && k < system->count; k++) {
+        Particle *particle = &travellers[k].particle;
+        travellers[k].line = list->line[k];
+        particle->id = system->id[k];
+        particle->molecule = list->has_molecules ? system->molecule[k] : 0;
+        particle->species = system->species_of[k];
+        particle->mass = system->mass[k];
+        particle->charge = system->charge[k];
+        memcpy(particle->position, system->position[k], sizeof particle->position);
+        memcpy(particle->velocity, system->velocity[k], sizeof particle->velocity);
+    }
+    *rows = (MdRows){travellers, system->count, sizeof *travellers};
+    return travellers != NULL;
+}
+
+/* Sends each particle of a sorted list to the rank that holds its id. */
+static bool deal_by_id(ParticleList *list)
+{
+    MdSystem *system = list->system;
+    MdError *err = list->reader->err;
+    IdShares shares;
+    MdRows rows = {0};
+    bool done = id_shares_find(system, &shares, err) && pack(list, &rows) &&
+                md_team_route(system->team, &rows, destination_of, &shares, err);
+    if (done) {
+        list->id_below = md_team_leads(system->team) ? -1 : shares.highest[system->team->rank - 1];
+        /* Ids that stand twice make the shares uneven. */
+        list->room = rows.count;
+        system->count = 0;
+    }
+    const Traveller *arrived = rows.data;
+    for (int64_t k = 0; done && k < rows.count; k++)
+        done = keep(list, &arrived[k].particle, arrived[k].line);
+    free(rows.data);
+    id_shares_free(&shares);
+    return done;
+}
+
+bool particle_list_sort(ParticleList *list)
+{
+    /* An empty share has its arrays too. */
+    if (list->room == 0 && !grow(list))
+        return false;
+    MdTeam *team = list->system->team;
+    return list->is_ascending ||
+           (sort_own(list) &&
+            (!team || (deal_by_id(list) && sort_own(list) && md_team_agree(team, list->reader->err))));
+}
+
+bool particle_list_covers(const ParticleList *list, int64_t id)
+{
+    const MdSystem *system = list->system;
+    return system->count > 0 && id > list->id_below &&
+           (system->first + system->count == list->expected || id <= system->id[system->count - 1]);
 }
 
 void particle_list_free(ParticleList *list)

@@ -10,6 +10,7 @@
 #include "io/text/atomic_file.h"
 #include "io/text/numbers.h"
 #include "io/text/words.h"
+#include "md/model/link_styles.h"
 
 static bool is_hdf5(const char *path)
 {
@@ -51,11 +52,16 @@ bool structure_read(const char *path, StructureOptions options, Structure *struc
     struct stat status;
     if (stat(path, &status) == 0 && S_ISFIFO(status.st_mode))
         return md_fail(err, MD_BAD_INPUT, "%s is a pipe, which cannot be read twice; save it to a file", path);
-    const bool done = is_hdf5(path) ? stored_structure_read(path, options.units, structure, warnings, err)
+    const bool done = is_hdf5(path) ? stored_structure_read(path, options, structure, warnings, err)
                                     : read_text(path, options, structure, warnings, err);
     if (!done)
         structure_free(structure);
     return done;
+}
+
+bool structure_refuse_links(const char *path, MdLinkKind kind, MdError *err)
+{
+    return md_fail(err, MD_BAD_INPUT, "%s has %s, and molecules " NOT_FOR_A_TEAM, path, md_link_names(kind).several);
 }
 
 void structure_free(Structure *structure)

@@ -21,11 +21,18 @@ typedef struct {
 typedef struct {
     MdUnitSystem units;
     const char *atom_style; /* NULL unless the user gave one. */
+    MdTeam *team;           /* If not NULL, all ranks read the file, and each keeps its share. */
 } StructureOptions;
 
 /* Tells the format by content; of a trajectory it takes the last frame. `structure` is left empty on failure. */
 bool structure_read(const char *path, StructureOptions options, Structure *structure, MdError *warnings, MdError *err);
 void structure_free(Structure *structure);
+
+/* Ends a message that names what a team cannot simulate. */
+#define NOT_FOR_A_TEAM "cannot be divided among ranks; run it with plain mdrun, or on one rank"
+
+/* For a file with links of this kind, which a team cannot hold. Returns false. */
+bool structure_refuse_links(const char *path, MdLinkKind kind, MdError *err);
 
 /* Extended XYZ, or LAMMPS data if `path` ends in ".data". The file appears whole or not at all. `types`, which only a
  * data file holds, and `force` may be NULL. */

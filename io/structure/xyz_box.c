@@ -42,7 +42,7 @@ static void free_direction(const MdBox *box, int edge, double direction[3])
         direction[axis] /= length;
 }
 
-static void span_particles(MdSystem *system, int edge, double margin)
+static bool span_particles(MdSystem *system, int edge, double margin, MdError *err)
 {
     MdBox *box = &system->box;
     double direction[3] = {0}, low = INFINITY, high = -INFINITY;
@@ -51,12 +51,16 @@ static void span_particles(MdSystem *system, int edge, double margin)
         low = fmin(low, dot(system->position[k], direction));
         high = fmax(high, dot(system->position[k], direction));
     }
+    if (!md_team_combine(system->team, MD_LEAST, &low, 1, err) ||
+        !md_team_combine(system->team, MD_GREATEST, &high, 1, err))
+        return false;
     const double shift = low - margin - dot(box->origin, direction);
     for (int axis = 0; axis < 3; axis++) {
         box->origin[axis] += shift * direction[axis];
         box->edge[edge][axis] = (high - low + 2 * margin) * direction[axis];
     }
     box->boundary[edge] = MD_OPEN;
+    return true;
 }
 
 bool xyz_set_box(TextReader *reader, const XyzHeader *header, MdUnitSystem units, Structure *structure)
@@ -74,7 +78,8 @@ bool xyz_set_box(TextReader *reader, const XyzHeader *header, MdUnitSystem units
                                 "or make it F in pbc",
                                 "abc"[edge]);
         /* About an atom's radius, so that a flat molecule has a volume. */
-        span_particles(&structure->system, edge, units == MD_UNITS_SI ? 1e-10 : 1);
+        if (!span_particles(&structure->system, edge, units == MD_UNITS_SI ? 1e-10 : 1, reader->err))
+            return false;
     }
     double lengths = 1;
     for (int edge = 0; edge < 3; edge++)

@@ -15,6 +15,7 @@ static const double ASE_TIME_UNIT = 10.18050567;
 typedef struct {
     TextReader *reader;
     MdUnitSystem units;
+    MdTeam *team;
     Structure *structure;
     XyzHeader header;
     bool has_unnamed_columns;
@@ -87,7 +88,7 @@ static bool read_particle(XyzFile *file, char *line, ParticleList *list)
                          header->has_properties ? "Properties lists" : "a name and x, y, z make", header->column_count);
     file->has_unnamed_columns |= count > header->column_count;
 
-    Particle particle = {.id = list->system->count + 1};
+    Particle particle = {.id = list->seen + 1};
     char *const *id = words_of(file, XYZ_ID);
     if ((id && !text_integer(reader, *id, "the id", 0, INT64_MAX, &particle.id)) ||
         !read_species(file, &particle.species) ||
@@ -129,14 +130,15 @@ static bool read_frame(XyzFile *file, const TextRow *row)
 {
     TextReader *reader = file->reader;
     Structure *structure = file->structure;
-    ParticleList list = {.system = &structure->system, .reader = reader};
+    int64_t count;
     if (row->count != 1)
         return text_fail(reader, "expected the end of the file or another frame's count; are there more particles "
                                  "than the count says?");
-    if (!text_integer(reader, row->words[0], "the count of particles", 1, MD_MAX_PARTICLES, &list.expected) ||
+    if (!text_integer(reader, row->words[0], "the count of particles", 1, MD_MAX_PARTICLES, &count) ||
         !xyz_read_header(reader, &file->header))
         return false;
     structure_free(structure);
+    ParticleList list = particle_list_start(&structure->system, file->team, count, reader);
     structure->format = STRUCTURE_XYZ;
     structure->has_velocities = words_of(file, XYZ_VELOCITY) || words_of(file, XYZ_MOMENTUM);
     structure->system.species = md_allocate(MD_MAX_SPECIES, sizeof(MdSpecies), "species", reader->err);
@@ -148,7 +150,7 @@ static bool read_frame(XyzFile *file, const TextRow *row)
 
 bool xyz_read(TextReader *reader, StructureOptions options, Structure *structure, MdError *warnings)
 {
-    XyzFile file = {.reader = reader, .units = options.units, .structure = structure};
+    XyzFile file = {.reader = reader, .units = options.units, .team = options.team, .structure = structure};
     int64_t frames = 0;
     for (TextRow row; text_next_row(reader, &row); frames++)
         if (!read_frame(&file, &row))

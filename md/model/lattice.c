@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "md/model/memory.h"
 #include "md/model/molecule_copies.h"
 
 typedef struct {
@@ -32,11 +33,12 @@ double md_lattice_constant(MdLatticeKind kind, double density)
     return cbrt(cell->site_count / (density * volume));
 }
 
-static bool allocate_copies(MdSystem *system, int64_t each, const int64_t copies[3], int species_count, MdError *err)
+static bool allocate_copies(MdSystem *system, MdTeam *team, int64_t each, const int64_t copies[3], int species_count,
+                            MdError *err)
 {
     const double count = (double)each * (double)copies[0] * (double)copies[1] * (double)copies[2];
     if (count <= MD_MAX_PARTICLES)
-        return md_system_allocate(system, (int64_t)count, species_count, err);
+        return md_system_allocate_share(system, team, (int64_t)count, species_count, err);
     md_fail(err, MD_BAD_INPUT, "this makes %.0f particles, more than the limit of %d; use smaller numbers", count,
             MD_MAX_PARTICLES);
     return false;
@@ -51,10 +53,25 @@ static void grid_place(int64_t index, const int64_t counts[3], double place[3])
     place[2] = (double)layer;
 }
 
-bool md_lattice_build(MdLattice lattice, int species_count, MdSystem *system, MdError *err)
+/* The blocks of `each` particles that reach into the system's share. */
+static MdShare blocks_in_share(const MdSystem *system, int64_t each)
+{
+    const int64_t first = system->first / each;
+    return (MdShare){first, (system->first + system->count + each - 1) / each - first};
+}
+
+/* Those of `count` particles from `first` on that are in the system's share, counted from `first`. */
+static MdShare part_in_share(const MdSystem *system, int64_t first, int64_t count)
+{
+    const int64_t start = system->first > first ? system->first - first : 0;
+    const int64_t end = system->first + system->count - first;
+    return (MdShare){start, (end < count ? end : count) - start};
+}
+
+bool md_lattice_build(MdLattice lattice, int species_count, MdTeam *team, MdSystem *system, MdError *err)
 {
     const UnitCell *cell = &CELLS[lattice.kind];
-    if (!allocate_copies(system, cell->site_count, lattice.cells, species_count, err))
+    if (!allocate_copies(system, team, cell->site_count, lattice.cells, species_count, err))
         return false;
     double edge[3];
     system->box = (MdBox){0};
@@ -63,14 +80,15 @@ bool md_lattice_build(MdLattice lattice, int species_count, MdSystem *system, Md
         system->box.edge[k][k] = edge[k] * (double)lattice.cells[k];
     }
 
-    const int64_t cell_count = system->count / cell->site_count;
-#pragma omp parallel for schedule(static) if (cell_count > 100000)
-    for (int64_t index = 0; index < cell_count; index++) {
+    const MdShare cells = blocks_in_share(system, cell->site_count);
+#pragma omp parallel for schedule(static) if (cells.count > 100000)
+    for (int64_t index = cells.first; index < cells.first + cells.count; index++) {
         double corner[3];
         grid_place(index, lattice.cells, corner);
-        for (int site = 0; site < cell->site_count; site++) {
-            const int64_t i = index * cell->site_count + site;
-            system->id[i] = i + 1;
+        const MdShare sites = part_in_share(system, index * cell->site_count, cell->site_count);
+        for (int64_t site = sites.first; site < sites.first + sites.count; site++) {
+            const int64_t i = index * cell->site_count + site - system->first;
+            system->id[i] = system->first + i + 1;
             if (lattice.kind == MD_ROCKSALT && site >= 4)
                 system->species_of[i] = 1;
             for (int k = 0; k < 3; k++)
@@ -82,6 +100,7 @@ bool md_lattice_build(MdLattice lattice, int species_count, MdSystem *system, Md
 
 void md_assign_species(MdSystem *system, const double *fractions, uint64_t seed)
 {
+    const int64_t particles = md_system_total(system);
     double total = 0, so_far = 0;
     for (int s = 0; s < system->species_count; s++)
         total += fractions[s];
@@ -89,62 +108,138 @@ void md_assign_species(MdSystem *system, const double *fractions, uint64_t seed)
     int64_t left[MD_MAX_SPECIES] = {0}, given = 0;
     for (int s = 0; s < system->species_count; s++) {
         so_far += fractions[s];
-        left[s] = llround(so_far / total * (double)system->count) - given;
+        left[s] = llround(so_far / total * (double)particles) - given;
         given += left[s];
     }
 
     /* Drawing from an urn without replacement walks memory in order, which a shuffle does not. The dynamics use Philox,
-     * so Threefry with the same seed is independent of them. */
+     * so Threefry with the same seed is independent of them. A rank repeats the draws before its share. */
     const threefry2x64_key_t key = {{seed, 0}};
-    for (int64_t i = 0; i < system->count; i++) {
+    for (int64_t i = 0; i < system->first + system->count; i++) {
         const threefry2x64_ctr_t counter = {{(uint64_t)i, 0}};
-        int64_t ball = (int64_t)(threefry2x64(counter, key).v[0] % (uint64_t)(system->count - i));
+        int64_t ball = (int64_t)(threefry2x64(counter, key).v[0] % (uint64_t)(particles - i));
         int s = 0;
         while (ball >= left[s])
             ball -= left[s++];
         left[s]--;
-        system->species_of[i] = s;
+        if (i >= system->first)
+            system->species_of[i - system->first] = s;
     }
+}
+
+typedef struct {
+    const MdSystem *small;
+    const int64_t *copies;
+    int64_t id_stride, molecule_stride; /* From one copy to the next. */
+} Replication;
+
+static bool choose_strides(Replication *plan, MdError *err)
+{
+    const MdSystem *small = plan->small;
+    int64_t highest_molecule = 0;
+    for (int64_t k = 0; small->molecule && k < small->count; k++)
+        highest_molecule = small->molecule[k] > highest_molecule ? small->molecule[k] : highest_molecule;
+    /* The least complement is that of the greatest. */
+    int64_t least[3] = {small->count > 0 ? small->id[0] : INT64_MAX,
+                        small->count > 0 ? ~small->id[small->count - 1] : INT64_MAX, ~highest_molecule};
+    if (!md_team_least(small->team, least, 3, err))
+        return false;
+    const int64_t first_id = least[0], last_id = ~least[1];
+    const int64_t limit = INT64_MAX / (plan->copies[0] * plan->copies[1] * plan->copies[2]);
+    if (first_id < 0 || last_id >= limit)
+        return md_fail(err, MD_BAD_INPUT, "the copies' ids would not fit in 63 bits; number the particles from 1");
+    plan->id_stride = last_id + (first_id == 0);
+    plan->molecule_stride = ~least[2];
+    return plan->molecule_stride < limit ||
+           md_fail(err, MD_BAD_INPUT, "the copies' molecule ids would not fit in 63 bits; number them from 1");
+}
+
+/* Fills in those copies of a piece of the small system that fall in the large one's share. */
+static void copy_piece(const Replication *plan, const MdSystem *piece, MdSystem *large)
+{
+    const MdBox *box = &plan->small->box;
+    const int64_t each = md_system_total(plan->small);
+    const MdShare copies = blocks_in_share(large, each);
+#pragma omp parallel for schedule(static) if (copies.count * piece->count > 400000)
+    for (int64_t copy = copies.first; copy < copies.first + copies.count; copy++) {
+        double place[3], shift[3];
+        grid_place(copy, plan->copies, place);
+        for (int k = 0; k < 3; k++)
+            shift[k] = place[0] * box->edge[0][k] + place[1] * box->edge[1][k] + place[2] * box->edge[2][k];
+        const int64_t start = copy * each + piece->first;
+        const MdShare part = part_in_share(large, start, piece->count);
+        for (int64_t from = part.first; from < part.first + part.count; from++) {
+            const int64_t to = start + from - large->first;
+            large->id[to] = piece->id[from] + copy * plan->id_stride;
+            large->species_of[to] = piece->species_of[from];
+            large->mass[to] = piece->mass[from];
+            large->charge[to] = piece->charge[from];
+            for (int k = 0; k < 3; k++) {
+                large->position[to][k] = piece->position[from][k] + shift[k];
+                large->velocity[to][k] = piece->velocity[from][k];
+            }
+            /* As in LAMMPS, an id of 0 or less stands for no molecule. */
+            if (piece->molecule)
+                large->molecule[to] =
+                    piece->molecule[from] + (piece->molecule[from] > 0 ? copy * plan->molecule_stride : 0);
+        }
+    }
+}
+
+static bool allocate_molecules(const MdSystem *small, MdSystem *system, MdError *err)
+{
+    return !small->molecule ||
+           (system->molecule = md_allocate(system->count, sizeof *system->molecule, "molecule ids", err));
+}
+
+static bool broadcast_piece(MdTeam *team, int holder, const MdSystem *piece, MdError *err)
+{
+    const size_t count = piece->count;
+    return md_team_broadcast(team, holder, piece->id, count * sizeof *piece->id, err) &&
+           md_team_broadcast(team, holder, piece->species_of, count * sizeof *piece->species_of, err) &&
+           md_team_broadcast(team, holder, piece->mass, count * sizeof *piece->mass, err) &&
+           md_team_broadcast(team, holder, piece->charge, count * sizeof *piece->charge, err) &&
+           md_team_broadcast(team, holder, piece->position, count * sizeof *piece->position, err) &&
+           md_team_broadcast(team, holder, piece->velocity, count * sizeof *piece->velocity, err) &&
+           (!piece->molecule || md_team_broadcast(team, holder, piece->molecule, count * sizeof *piece->molecule, err));
+}
+
+static bool copy_share_of(const Replication *plan, int holder, MdSystem *large, MdError *err)
+{
+    const MdSystem *small = plan->small;
+    const MdShare share = md_share_of(md_system_total(small), holder, md_team_size(small->team));
+    if (share.count == 0)
+        return true;
+    MdSystem visitor = {0};
+    const MdSystem *piece = holder == md_team_rank(small->team) ? small : &visitor;
+    const bool arrived = (piece == small || (md_system_allocate(&visitor, share.count, 0, err) &&
+                                             allocate_molecules(small, &visitor, err))) &&
+                         broadcast_piece(small->team, holder, piece, err);
+    visitor.first = share.first;
+    if (arrived)
+        copy_piece(plan, piece, large);
+    md_system_free(&visitor);
+    return arrived;
 }
 
 bool md_replicate(MdSystem *system, const int64_t copies[3], MdError *err)
 {
-    if (system->count == 0 || (copies[0] == 1 && copies[1] == 1 && copies[2] == 1))
+    const int64_t each = md_system_total(system);
+    if (each == 0 || (copies[0] == 1 && copies[1] == 1 && copies[2] == 1))
         return true;
     MdSystem large = {.box = system->box};
-    if (!allocate_copies(&large, system->count, copies, system->species_count, err))
+    if (!allocate_copies(&large, system->team, each, copies, system->species_count, err))
         return false;
-    const int64_t copy_count = copies[0] * copies[1] * copies[2];
-    const int64_t first_id = system->id[0], last_id = system->id[system->count - 1];
-    if (first_id < 0 || last_id >= INT64_MAX / copy_count) {
-        md_system_free(&large);
-        return md_fail(err, MD_BAD_INPUT, "the copies' ids would not fit in 63 bits; number the particles from 1");
-    }
-    const int64_t id_stride = last_id + (first_id == 0);
     memcpy(large.species, system->species, (size_t)system->species_count * sizeof *large.species);
     for (int a = 0; a < 3; a++)
         for (int k = 0; k < 3; k++)
             large.box.edge[a][k] *= (double)copies[a];
 
-    const MdBox *box = &system->box;
-#pragma omp parallel for schedule(static) if (large.count > 400000)
-    for (int64_t copy = 0; copy < copy_count; copy++) {
-        double place[3], shift[3];
-        grid_place(copy, copies, place);
-        for (int k = 0; k < 3; k++)
-            shift[k] = place[0] * box->edge[0][k] + place[1] * box->edge[1][k] + place[2] * box->edge[2][k];
-        for (int64_t from = 0, to = copy * system->count; from < system->count; from++, to++) {
-            large.id[to] = system->id[from] + copy * id_stride;
-            large.species_of[to] = system->species_of[from];
-            large.mass[to] = system->mass[from];
-            large.charge[to] = system->charge[from];
-            for (int k = 0; k < 3; k++) {
-                large.position[to][k] = system->position[from][k] + shift[k];
-                large.velocity[to][k] = system->velocity[from][k];
-            }
-        }
-    }
-    if (!md_copy_molecules(system, copies, &large, err)) {
+    Replication plan = {.small = system, .copies = copies};
+    bool copied = choose_strides(&plan, err) && allocate_molecules(system, &large, err);
+    for (int holder = 0; copied && holder < md_team_size(system->team); holder++)
+        copied = copy_share_of(&plan, holder, &large, err);
+    if (!copied || !md_copy_molecules(system, copies, &large, err)) {
         md_system_free(&large);
         return false;
     }

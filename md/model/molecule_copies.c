@@ -115,27 +115,10 @@ static bool copy_links(const MdSystem *small, MdLinkKind kind, const Joint *join
     return true;
 }
 
-/* As in LAMMPS, an id of 0 or less stands for no molecule. */
-static bool copy_ids(const MdSystem *small, MdSystem *large, MdError *err)
-{
-    int64_t highest = 0;
-    for (int64_t k = 0; k < small->count; k++)
-        highest = small->molecule[k] > highest ? small->molecule[k] : highest;
-    if (highest >= INT64_MAX / (large->count / small->count))
-        return md_fail(err, MD_BAD_INPUT, "the copies' molecule ids would not fit in 63 bits; number them from 1");
-    if (!(large->molecule = md_allocate(large->count, sizeof *large->molecule, "molecule ids", err)))
-        return false;
-    for (int64_t k = 0; k < large->count; k++) {
-        const int64_t id = small->molecule[k % small->count];
-        large->molecule[k] = id > 0 ? id + k / small->count * highest : id;
-    }
-    return true;
-}
-
 bool md_copy_molecules(const MdSystem *small, const int64_t copies[3], MdSystem *large, MdError *err)
 {
     Joint *joints = md_allocate(small->count, sizeof *joints, "copying molecules", err);
-    bool done = joints && (!small->molecule || copy_ids(small, large, err));
+    bool done = joints != NULL;
     if (done && small->links[MD_BONDS].count > 0) {
         join_molecules(small, joints);
         move_particles(small, joints, large);
