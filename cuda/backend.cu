@@ -234,6 +234,7 @@ static BackendOps gpu_ops()
     };
     ops.survey = [](Backend *b, int64_t step, Survey *survey) { take_survey(gpu_of(b), step, *survey); };
     ops.build_lists = sort_and_list;
+    ops.inspect_lists = [](Backend *b, int64_t step) { inspect_lists(gpu_of(b), step); };
     ops.begin_forces = begin_forces;
     ops.prepare_term = prepare_term;
     ops.add_forces = add_forces;

@@ -1,20 +1,18 @@
 /* A pair term and the screened charges, in one pass over the lists. */
-#include "cuda/pair_loop.cuh"
+#include "cuda/pair_job.cuh"
 
-template <Formula FORMULA, Tally TALLIED>
-struct ChargedPairJob : ForceJob<TALLIED> {
-    static constexpr bool HAS_SPLINES = FORMULA == FORMULA_TABULATED;
-    PairTerm term;
+template <Formula FORMULA, Mixture MIXTURE, Tally TALLIED>
+struct ChargedPairJob : PairJob<FORMULA, MIXTURE, TALLIED> {
     Electrics electrics;
 
-    __device__ void use_copy(const Cubic *copy)
+    ChargedPairJob(const Gpu &gpu, int index)
+        : PairJob<FORMULA, MIXTURE, TALLIED>(gpu, index), electrics(gpu.field->electrics)
     {
-        term.splines.force_over_r = copy;
     }
 
     __device__ bool whole_warp_is_brief(uint32_t tag) const
     {
-        return __all_sync(WHOLE_WARP, term.is_inert[species_of(tag)]);
+        return __all_sync(WHOLE_WARP, this->term.is_inert[species_of(tag)]);
     }
 
     __device__ void add_briefly(Outcome &outcome, uint32_t tag, const Neighbor &neighbor) const
@@ -24,8 +22,7 @@ struct ChargedPairJob : ForceJob<TALLIED> {
 
     __device__ void add(Outcome &outcome, uint32_t tag, const Neighbor &neighbor) const
     {
-        const PairCoeffs coeffs = load_coeffs(pair_coeffs(&term, tag, neighbor.tag));
-        add_with_charges(outcome, tag, neighbor, pair_evaluate(FORMULA, true, &coeffs, &term.splines, neighbor.r2));
+        add_with_charges(outcome, tag, neighbor, this->evaluate(tag, neighbor));
     }
 
     __device__ void add_with_charges(Outcome &outcome, uint32_t tag, const Neighbor &neighbor, PairValue value) const
@@ -46,24 +43,7 @@ struct ChargedPairJob : ForceJob<TALLIED> {
     }
 };
 
-template <Formula FORMULA>
-static void launch_formula(Gpu &gpu, const PairTerm &term, Pass pass)
-{
-    with_tally(pass.tally, [&](auto tally) {
-        launch_pair_loop(gpu, particles_at(&gpu.arrays, pass.step).site,
-                         ChargedPairJob<FORMULA, tally.value>{{}, term, gpu.field->electrics}, hot_cubics_of(term),
-                         pass);
-    });
-}
-
 void charged_pair_forces(Gpu &gpu, int term, Pass pass)
 {
-    const PairTerm &pair = gpu.terms[term].pair;
-    switch (pair.formula) {
-#define AS_CASE(id, name, type)                                                                                        \
-    case id:                                                                                                           \
-        return launch_formula<id>(gpu, pair, pass);
-        ALL_FORMULAS(AS_CASE)
-#undef AS_CASE
-    }
+    launch_pair_term<ChargedPairJob, TWO_SPECIES>(gpu, term, pass);
 }

@@ -115,6 +115,9 @@ void build_lists(Gpu &gpu, int64_t step, const Grid &before, Needs needs);
 void build_plain_lists(Gpu &gpu, int64_t step);
 void build_brick_lists(Gpu &gpu, int64_t step);
 
+/* strays.cu */
+void inspect_lists(Gpu &gpu, int64_t step);
+
 /* pair.cu, charged_pair.cu, eam.cu and three_body.cu */
 void charged_pair_forces(Gpu &gpu, int term, Pass pass);
 void pair_forces(Gpu &gpu, int term, Pass pass);

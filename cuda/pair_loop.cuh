@@ -14,22 +14,6 @@ struct HotCubics {
     int count;
 };
 
-inline HotCubics hot_cubics_of(const PairTerm &term)
-{
-    return {term.splines.force_over_r, md_pair_count(term.species) * term.splines.knots.count};
-}
-
-/* In two loads, of which a formula with few coefficients needs only the first. */
-__device__ inline PairCoeffs load_coeffs(const PairCoeffs *coeffs)
-{
-    const float4 halves[2] = {__ldg(reinterpret_cast<const float4 *>(coeffs)),
-                              __ldg(reinterpret_cast<const float4 *>(coeffs) + 1)};
-    static_assert(sizeof halves == sizeof *coeffs);
-    PairCoeffs loaded;
-    memcpy(&loaded, halves, sizeof loaded);
-    return loaded;
-}
-
 /* A job may have a shorter way for some particles, which a warp takes if it suits all of them. */
 struct PairLoopJob {
     __device__ static bool whole_warp_is_brief(uint32_t)

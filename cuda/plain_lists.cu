@@ -23,7 +23,7 @@ static __global__ void __launch_bounds__(PLAIN_THREADS)
     const Partners partners = partners_of(&specials, own.tag);
     const bool tilted = is_tilted(&grid.metric);
     for (int layer = 0, layers = layers_to_search(&grid, slot, p.anchor[slot]); layer < layers; layer++) {
-        Search search = search_begin(&grid, p.anchor[slot], layer, work % grid.lanes);
+        Search search = search_begin(&grid, p.anchor[slot], layer, work % grid.lanes, grid.lanes);
         for (Run run; search_next(&grid, &cells, &search, &run);) {
             const Site from =
                 grid.copies.any ? site_in_copy(&grid.copies, own, reverse_entry(&grid.copies, 0, run.copy)) : own;

@@ -130,6 +130,16 @@ static void build_lists(Backend *backend, int64_t step, const Grid *grid, const 
     cpu->list_seconds += omp_get_wtime() - started;
 }
 
+static void inspect_lists(Backend *backend, int64_t step)
+{
+    Cpu *cpu = (Cpu *)backend;
+    if (is_idle(cpu, step) || step < cpu->control.stray_step)
+        return;
+    const Particles p = particles_at(&cpu->arrays, step);
+    FOR_EACH_BLOCK (cpu, index)
+        cpu->kernels->inspect(cpu, &p, step, block_of(cpu, index));
+}
+
 static void run(Cpu *cpu, ForceKernel *kernel, int count, Source source, Pass pass)
 {
     if (is_idle(cpu, pass.step))
@@ -292,6 +302,7 @@ static const BackendOps OPS = {
     .find_bounds = cpu_find_bounds,
     .survey = survey,
     .build_lists = build_lists,
+    .inspect_lists = inspect_lists,
     .begin_forces = begin_forces,
     .prepare_term = prepare_term,
     .add_forces = add_forces,

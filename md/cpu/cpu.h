@@ -38,6 +38,7 @@ typedef void ForceKernel(Cpu *cpu, const Particles *p, Source source, const Pass
 /* The loops that gain from SIMD. They are compiled once for each instruction set. */
 typedef struct {
     bool (*list)(const Cpu *cpu, const Particles *p, Block block); /* False if memory ran out. */
+    void (*inspect)(Cpu *cpu, const Particles *p, int64_t step, Block block);
     ForceKernel *pair, *eam_density, *eam_force, *stars;
     ForceKernel *gather; /* What needs no list: rays, links, special pairs, waves and all pairs. */
     /* Adds every charge to the mesh's planes from `first_z` up to `end_z`. */

@@ -52,6 +52,8 @@ void queue_forces(MdSimulation *sim, int64_t step, Tally tally, Sequel sequel)
 {
     Backend *backend = sim->backend;
     refresh_ghosts(sim, step, CARGO_SITES);
+    if (step >= sim->control.inspected_step)
+        backend->ops->inspect_lists(backend, step);
     backend->ops->begin_forces(backend, (Pass){step, tally, THEN_STORE, false});
     for (int k = 0; k < sim->source_count; k++) {
         const Source source = sim->sources[k];

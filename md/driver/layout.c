@@ -1,6 +1,7 @@
 #include "md/driver/layout.h"
 
 #include "md/kernel/bricks.h"
+#include <stdio.h>
 
 enum {
     MOST_CELLS = 1 << 20, /* Along an axis, so that a key fits 64 bits. */
@@ -13,9 +14,9 @@ enum {
     FEWEST_FOR_BRICKS = 10000,
 };
 
-double choose_skin(const MdModel *model, const Scales *scales, const ForceField *field, bool on_gpu)
+double choose_skin(const MdModel *model, const Scales *scales, const ForceField *field, double clumping, bool on_gpu)
 {
-    const double spacing = mean_spacing(model) / scales->length;
+    const double spacing = mean_spacing(model) / cbrt(clumping) / scales->length;
     if (model->has_skin && model->skin > 0)
         return model->skin / scales->length;
     if (field->cutoff == 0)
@@ -53,6 +54,7 @@ void list_reach(const LayoutRequest *request, double reach[3])
 /* What the rules go by. */
 typedef struct {
     double radius, density, site_period;
+    double filling;   /* Particles, if all cells had that density. */
     double width[3];  /* Between opposite faces. */
     double extent[3]; /* Of the cells, likewise. */
     double low[3];
@@ -112,7 +114,8 @@ static Shape shape_of(const LayoutRequest *request)
         }
         volume *= shape.extent[k] / shape.width[k];
     }
-    shape.density = request->count / volume;
+    shape.density = fmax(request->count / volume, request->least_density);
+    shape.filling = fmax(request->count, request->least_density * volume);
     return shape;
 }
 
@@ -140,7 +143,7 @@ static void divide_plainly(const Shape *shape, bool on_gpu, Grid *grid)
 
 static int64_t largest_table(int count)
 {
-    return (int64_t)fmin(4.0 * count + 65536, INT32_MAX - 2);
+    return (int64_t)fmin(8.0 * count + 65536, INT32_MAX - 2);
 }
 
 /* Near `ideal`, and such that whole bricks use the most of `rows`. */
@@ -163,7 +166,8 @@ static bool divide_into_bricks(const LayoutRequest *request, const Shape *shape,
     if (chunks > 0.82 * MOST_CHUNKS)
         return false;
     /* A little under whole rounds of a block's threads, since bricks differ in their share. */
-    const double population = fmin(0.94 * rounds * BRICK_THREADS / lanes, shape->density * pow(3 * shape->radius, 3));
+    const double population =
+        fmin(TUNE("FILL", 0.94) * rounds * BRICK_THREADS / lanes, shape->density * pow(3 * shape->radius, 3));
     const double side = cbrt(population / shape->density);
     double cells[3], columns = 1;
     for (int k = 2; k >= 0; k--) {
@@ -171,7 +175,7 @@ static bool divide_into_bricks(const LayoutRequest *request, const Shape *shape,
         if (cells[k] > MOST_CELLS)
             return false;
         const int most = (int)cells[k];
-        const int bricks = k == 0 ? (int)fmin(ceil(request->count / (columns * population)), most)
+        const int bricks = k == 0 ? (int)fmin(ceil(shape->filling / (columns * population)), most)
                                   : most / rows_per_brick(most, 2 * side / shape->radius);
         GridAxis *axis = &grid->axis[k], finer = *axis;
         divide_axis(shape, k, most - most % bricks, bricks, axis);
@@ -186,12 +190,13 @@ static bool divide_into_bricks(const LayoutRequest *request, const Shape *shape,
     for (int k = 0; k < 3; k++) {
         /* A tile must not meet itself around the box, nor outgrow the sites' period, even as its particles stray. */
         const GridAxis *axis = &grid->axis[k];
-        const double length = tile_cells(axis) * shape->width[k] / axis->per_edge + request->skin + 0.1 * shape->radius;
+        const double length =
+            tile_cells(axis) * shape->width[k] / axis->per_edge + 2 * request->skin + 0.1 * shape->radius;
         if (length >= fmin(axis->periodic ? shape->width[k] : INFINITY, shape->site_period))
             return false;
         population_ratio *= (double)tile_cells(axis) / axis->count;
     }
-    grid->tile_population = (float)(request->count * population_ratio);
+    grid->tile_population = (float)(shape->filling * population_ratio);
     const double keys = (double)grid->axis[0].count * grid->axis[1].count * grid->axis[2].count;
     return keys <= (double)largest_table(request->count) && grid->tile_population < 0.93 * MOST_TILE_SITES &&
            tile_cell_count(grid) < MOST_TILE_CELLS;
@@ -201,7 +206,7 @@ static int choose_lanes(const LayoutRequest *request, double neighbors)
 {
     int lanes = 1;
     while (request->on_gpu && !request->field->has_three_body && lanes < MOST_LANES && neighbors >= 24 * lanes &&
-           (double)request->count * lanes < FEW_THREADS * sqrt(fmax(1, neighbors / 100)))
+           (double)request->count * lanes < TUNE("FEW", FEW_THREADS) * sqrt(fmax(1, neighbors / 100)))
         lanes *= 2;
     return lanes;
 }
@@ -210,12 +215,12 @@ static int choose_lanes(const LayoutRequest *request, double neighbors)
 static bool choose_bricks(const LayoutRequest *request, const Shape *shape, Grid *grid)
 {
     if (!request->on_gpu || request->field->has_three_body || grid->mean_neighbors < 32 ||
-        request->count < FEWEST_FOR_BRICKS || shape->least_copy_bits[0] || shape->least_copy_bits[1] ||
+        request->count < TUNE("BRICKS", FEWEST_FOR_BRICKS) || shape->least_copy_bits[0] || shape->least_copy_bits[1] ||
         shape->least_copy_bits[2])
         return false;
     int skipped = 0;
     for (int lanes = grid->lanes; lanes <= MOST_LANES; lanes *= 2)
-        for (int rounds = (double)request->count * lanes < MANY_THREADS ? 1 : 2; rounds > 0; rounds--) {
+        for (int rounds = (double)request->count * lanes < TUNE("MANY", MANY_THREADS) ? 1 : 2; rounds > 0; rounds--) {
             if (!divide_into_bricks(request, shape, lanes, rounds, grid))
                 continue;
             if (skipped++ < request->crowding)
@@ -286,6 +291,16 @@ bool choose_grid(const LayoutRequest *request, Grid *grid, MdError *err)
     if (!choose_quanta(&shape, request->count, grid, err))
         return false;
 
+    /* A missed pair could be with a particle that is no ghost. On a GPU, a small system's builds cost too little. */
+    const double least_pairs = !request->on_gpu ? 0 : TUNE("INSPECT", 5e6);
+    grid->is_inspected = !request->in_team && !grid->copies.any && !grid->folded && request->field->count > 0 &&
+                         request->skin > 0 && request->count * (double)grid->mean_neighbors >= least_pairs;
+
+    static int shown;
+    if (getenv("T_SHOW") && !shown++)
+        fprintf(stderr, "[r %.3f nb %.0f lanes %d bricks %dx%dx%d=%d pop %.0f tile %.0f keys %ld] ", grid->radius,
+                grid->mean_neighbors, grid->lanes, grid->axis[0].bricks, grid->axis[1].bricks, grid->axis[2].bricks,
+                brick_count(grid), (double)request->count / brick_count(grid), grid->tile_population, grid->key_count);
     const double cell[3] = {1 / grid->axis[0].per_edge, 1 / grid->axis[1].per_edge, 1 / grid->axis[2].per_edge};
     grid->cell = metric_of(request->edge, cell);
     grid->bins_per_length = 1 / grid->cell.xx;

@@ -13,10 +13,11 @@ static const double SITE_PERIOD = 12, MOLECULE_SITE_PERIOD = 48;
 enum { MOST_CROWDING = 8 };
 
 /* In the engine's units. */
-double choose_skin(const MdModel *model, const Scales *scales, const ForceField *field, bool on_gpu);
+double choose_skin(const MdModel *model, const Scales *scales, const ForceField *field, double clumping, bool on_gpu);
 
 typedef struct {
     int count;
+    double least_density; /* Around a particle, if it is known to be more than the mean; otherwise 0. */
     bool on_gpu;
     int crowding; /* Each 1 halves the particles of a brick, until there are no bricks. */
     const ForceField *field;

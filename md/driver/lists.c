@@ -33,7 +33,8 @@ static bool update_mesh(MdSimulation *sim, MdError *err)
 LayoutRequest layout_request(const MdSimulation *sim, const double edge[3][3])
 {
     return (LayoutRequest){.count = sim->total / md_team_size(team_of(sim)),
-                           .on_gpu = sim->on_gpu,
+                           .least_density = sim->clumping > 1 ? sim->clumping * sim->total / upright_volume(edge) : 0,
+.on_gpu = sim->on_gpu,
                            .crowding = sim->crowding,
                            .field = &sim->field,
                            .skin = sim->control.skin,
@@ -108,6 +109,14 @@ bool build_lists(MdSimulation *sim, int64_t step, bool repeats_build, MdError *e
 
     const Needs needs = control->needs;
     control->needs = (Needs){0};
+    sim->inspects_lists = grid.is_inspected;
+    control->lists_are_spent = false;
+    control->stray_step = resort.keeps_anchors ? step : NEVER;
+    /* From a little before the first stray is due. One that comes earlier only costs a wait. */
+    control->inspected_step = !grid.is_inspected ? NEVER
+                              : resort.keeps_anchors
+                                  ? step
+                                  : step + 1 + (sim->stray_age > 2 ? sim->stray_age - sim->stray_age / 16 - 2 : 0);
     for (int axis = 0; axis < 3; axis++) {
         control->quantum[axis] = grid.quantum[axis];
         control->per_quantum[axis] = 1 / grid.quantum[axis];
@@ -135,7 +144,14 @@ bool catch_up(MdSimulation *sim, int64_t *step, MdError *err)
     if (control->stale_step == NEVER)
         return true;
     *step = control->stale_step;
+    if (sim->inspects_lists && !control->lists_are_spent) {
+        control->inspected_step = *step;
+        lift_halt(sim);
+        forget_forces(sim);
+        return true;
+    }
     sim->progress.rebuilds++;
+    sim->stray_age = (control->stray_step < *step ? control->stray_step : *step) - sim->built_step;
     sim->build_interval = *step - sim->built_step;
     sim->built_step = *step;
     return build_lists(sim, *step, false, err);

@@ -4,6 +4,7 @@
 #include <omp.h>
 #include <stdlib.h>
 
+#include "md/driver/clumping.h"
 #include "md/driver/force_field.h"
 #include "md/driver/layout.h"
 #include "md/model/memory.h"
@@ -56,14 +57,15 @@ static bool prepare(MdSimulation *sim, const MdModel *model, const MdDevice *dev
     sim->count = (int)model->system.count;
     sim->on_gpu = device->kind == MD_DEVICE_GPU;
     sim->scales = scales_for(model, first_mass);
-    if (!force_field_build(model, &sim->scales, &sim->field, &sim->electric, err))
+    if (!force_field_build(model, &sim->scales, &sim->field, &sim->electric, err) ||
+ !measure_clumping(model, sim->field.cutoff * sim->scales.length, &sim->clumping, err))
         return false;
     double upright[3][3];
     md_box_upright(&sim->frame, upright, sim->rotation);
     sim->field.electrics.field =
         upright_field(model, &sim->scales, &sim->electric, &sim->field.electrics, sim->rotation);
     sim->control.cutoff = sim->field.cutoff;
-    sim->control.skin = choose_skin(model, &sim->scales, &sim->field, sim->on_gpu);
+    sim->control.skin = choose_skin(model, &sim->scales, &sim->field, sim->clumping, sim->on_gpu);
     return true;
 }
 

@@ -13,6 +13,7 @@ struct MdSimulation {
     ForceField field;
     ElectricPlan electric;
     Mesh mesh;
+    double clumping;
     bool on_gpu;
     bool has_started; /* Until then, a fault lies in the input. */
     Backend *backend;
@@ -30,6 +31,7 @@ struct MdSimulation {
     MdBox frame; /* For its origin and boundaries. */
     double rotation[3][3];
     int crowding;
+    bool inspects_lists;
 
     /* The present stage. */
     Coupling coupling;
@@ -43,7 +45,7 @@ struct MdSimulation {
     bool has_forces, has_tallies, has_survey;
     Survey survey;
     MdState scratch;
-    int64_t built_step, build_interval;
+    int64_t built_step, build_interval, stray_age;
     double busy_seconds;
 };
 

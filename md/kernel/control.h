@@ -18,13 +18,17 @@ typedef struct {
 
 typedef struct MD_ALIGNED {
     /* Kernels return at once from either of these steps on. All threads of a kernel that write one write the same. */
-    int64_t stale_step; /* The lists must be built again first. */
+    int64_t stale_step; /* The lists must be inspected, or built again, first. */
     int64_t stop_step;  /* There was a fault, or too little room. */
+
+    int64_t inspected_step; /* From here on the lists are inspected before each step, so a stray halts nothing. */
+    int64_t stray_step;     /* The first with a stray. */
+    bool lists_are_spent;
 
     Metric metric;    /* From quanta to lengths. */
     Metric to_quanta; /* The reverse, halfway through the drift. */
     Metric to_fractions;
-    float free_move2; /* How far a particle may stray from its anchor, squared. */
+    float free_move2; /* How far a particle may move from its anchor before it is a stray, squared. */
 
     /* Relative changes of velocity. Unlike a factor near 1, they keep their digits in a float. */
     Vec3 closing_change[2]; /* Within the thermostat's group, and outside it. */
@@ -49,6 +53,27 @@ MD_INLINE void raise_fault(Control *control, Fault fault, int64_t step)
 {
     control->fault = fault;
     control->stop_step = step;
+}
+
+MD_INLINE void spend_lists(Control *control, int64_t step)
+{
+    control->lists_are_spent = true;
+    control->stale_step = step;
+}
+
+MD_INLINE float moved2(const Control *control, Site site, Site built)
+{
+    const Vec3 moved = separation(&control->metric, true, site, built);
+    return dot(moved, moved);
+}
+
+MD_INLINE void mark_stray(const Particles *p, Control *control, int64_t step, int slot)
+{
+    p->strayed[slot] = true;
+    if (step < control->stray_step)
+        control->stray_step = step;
+    if (step < control->inspected_step)
+        control->stale_step = step;
 }
 
 /* Unwrapped. */

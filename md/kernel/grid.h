@@ -34,6 +34,7 @@ typedef struct {
     int64_t key_count; /* In a layer. */
     int key_shift;     /* Above 0 if cells far outnumber particles: only groups of them then have a table entry. */
 
+    bool is_inspected;     /* The lists are kept until they may miss a pair, and not only until the first stray. */
     bool has_bricks;       /* Otherwise the whole grid is one brick. */
     int lanes;             /* Threads that share a particle's list. */
     float mean_neighbors;  /* If the particles were spread evenly. */
@@ -172,25 +173,26 @@ MD_INLINE int layers_to_search(const Grid *grid, int slot, const double anchor[3
     return is_in_region(&territory->core, anchor) ? 1 : 2;
 }
 
-/* Walks a layer's runs around a particle, on a grid without bricks. Each lane takes every lanes-th row. */
+/* Walks a layer's runs around a particle. Each lane takes every lanes-th row. */
 typedef struct {
     Place place;
-    int dy, dz, x, last_x;
+    int lanes, dy, dz, x, last_x;
     int64_t layer_key, row_key;
     uint32_t row_copy;
 } Search;
 
-MD_INLINE Search search_begin(const Grid *grid, const double anchor[3], int layer, int lane)
+MD_INLINE Search search_begin(const Grid *grid, const double anchor[3], int layer, int lane, int lanes)
 {
-    const Search search = {
-        place_of(grid, anchor), lane - grid->axis[1].reach, -grid->axis[2].reach, 1, 0, layer * grid->key_count, 0, 0};
+    const Search search = {place_of(grid, anchor),  lanes, lane - grid->axis[1].reach,
+                           -grid->axis[2].reach,    1,     0,
+                           layer * grid->key_count, 0,     0};
     return search;
 }
 
 MD_INLINE bool search_next(const Grid *grid, const Cells *cells, Search *s, Run *run)
 {
     const GridAxis *x_axis = &grid->axis[0], *y_axis = &grid->axis[1], *z_axis = &grid->axis[2];
-    for (; s->x > s->last_x; s->dy += grid->lanes) {
+    for (; s->x > s->last_x; s->dy += s->lanes) {
         for (; s->dy > y_axis->reach; s->dy -= 2 * y_axis->reach + 1)
             s->dz++;
         if (s->dz > z_axis->reach)
@@ -199,17 +201,20 @@ MD_INLINE bool search_next(const Grid *grid, const Cells *cells, Search *s, Run 
         if (!row_span(grid, &s->place, dy, dz, &s->x, &s->last_x))
             continue;
         int turns_y, turns_z;
-        s->row_key = s->layer_key + onto_ring(y_axis, s->place.cell[1] + dy, &turns_y) * y_axis->cell_stride +
-                     onto_ring(z_axis, s->place.cell[2] + dz, &turns_z) * z_axis->cell_stride;
+        s->row_key = s->layer_key + key_part(y_axis, onto_ring(y_axis, s->place.cell[1] + dy, &turns_y)) +
+                     key_part(z_axis, onto_ring(z_axis, s->place.cell[2] + dz, &turns_z));
         s->row_copy = copy_field(&grid->copies, 1, (uint32_t)turns_y) | copy_field(&grid->copies, 2, (uint32_t)turns_z);
         if ((turns_y && !is_ring(y_axis)) || (turns_z && !is_ring(z_axis)))
             s->x = s->last_x + 1;
     }
     int turns;
     const int cell = onto_ring(x_axis, s->place.cell[0] + s->x, &turns);
-    const int wanted = s->last_x - s->x + 1, bins = wanted < x_axis->count - cell ? wanted : x_axis->count - cell;
-    run->first = first_slot_from(grid, cells, s->row_key + cell);
-    run->end = turns && !is_ring(x_axis) ? run->first : first_slot_from(grid, cells, s->row_key + cell + bins);
+    const int wanted = s->last_x - s->x + 1;
+    const int in_brick = x_axis->per_brick - (x_axis->bricks == 1 ? cell : cell % x_axis->per_brick);
+    const int bins = wanted < in_brick ? wanted : in_brick;
+    const int64_t key = s->row_key + key_part(x_axis, cell);
+    run->first = first_slot_from(grid, cells, key);
+    run->end = turns && !is_ring(x_axis) ? run->first : first_slot_from(grid, cells, key + bins);
     run->copy = s->row_copy | copy_field(&grid->copies, 0, (uint32_t)turns);
     s->x += bins;
     return true;

@@ -27,6 +27,7 @@ typedef struct {
     int *slot_of;        /* [particle]. NULL without molecules. */
     Vec4 *magnetic;      /* q B from the other charges. Like the next, NULL without `lienard-wiechert`. */
     float (*signal)[6];  /* [particle]: as in MdState. */
+    uint8_t *strayed;    /* It has been half the skin from its anchor, or may have. */
 } Particles;
 
 enum { SPECIES_MASK = 1023 };

@@ -102,14 +102,13 @@ MD_INLINE void drift(const Particles *p, Control *control, const Motion *motion,
         site.x += whole_quanta(move.x);
         site.y += whole_quanta(move.y);
         site.z += whole_quanta(move.z);
-        const Vec3 strayed = separation(&control->metric, true, site, p->built[slot]);
-        if (dot(strayed, strayed) > control->free_move2)
-            control->stale_step = step + 1;
+        if (moved2(control, site, p->built[slot]) > control->free_move2)
+            mark_stray(p, control, step + 1, slot);
     } else { /* Too far for a site to follow without wrapping. */
         p->anchor[slot][0] += move.x * control->quantum[0];
         p->anchor[slot][1] += move.y * control->quantum[1];
         p->anchor[slot][2] += move.z * control->quantum[2];
-        control->stale_step = step + 1;
+        spend_lists(control, step + 1);
     }
     p->next_site[slot] = site;
     p->velocity[slot] = velocity;

@@ -17,11 +17,15 @@
 
 #ifdef __CUDA_ARCH__
 #define MD_UNROLL _Pragma("unroll")
+#define MD_UNROLL_BY_4 _Pragma("unroll 4")
 #else
 #define MD_UNROLL
+#define MD_UNROLL_BY_4
 #endif
 
 #define MD_ALIGNED __attribute__((aligned(16)))
+#include <stdlib.h>
+#define TUNE(name, usual) (getenv("T_" name) ? atof(getenv("T_" name)) : (usual))
 
 MD_INLINE uint32_t bits_of(float value)
 {

@@ -5,6 +5,7 @@
 #include "md/cpu/simd/list.h"
 #include "md/cpu/simd/pair.h"
 #include "md/kernel/embed.h"
+#include "md/kernel/strays.h"
 
 MD_INLINE void evaluate_densities(const Term *term, int host, Batch *restrict batch)
 {
@@ -122,11 +123,20 @@ static void gather_block(Cpu *cpu, const Particles *p, Source source, const Pass
     finish_block(cpu, p, pass, block, outcomes);
 }
 
+static void inspect_block(Cpu *cpu, const Particles *p, int64_t step, Block block)
+{
+    const Cells cells = {cpu->first_slot, cpu->sorted_key};
+    for (int slot = block.first, strays = 0; slot < block.end && !is_halted(&cpu->control, step); slot++)
+        if (is_stray(p, &cpu->control, slot) &&
+            (++strays > most_strays(BLOCK) || may_miss_a_pair(p, &cpu->control, &cpu->grid, &cells, slot, 0, 1)))
+            spend_lists(&cpu->control, step);
+}
+
 static void scale_and_open_block(Cpu *cpu, const Particles *p, Turn turn, Block block)
 {
     for (int slot = block.first; slot < block.end; slot++)
         scale_and_open(p, &cpu->control, &cpu->motion, turn, slot);
 }
 
-const CpuKernels CPU_KERNELS = {list_block,   pair_block,    eam_density_block, eam_force_block,     stars_block,
-                                gather_block, spread_planes, solve_plane,       scale_and_open_block};
+const CpuKernels CPU_KERNELS = {list_block,  inspect_block, pair_block,    eam_density_block, eam_force_block,
+                                stars_block, gather_block,  spread_planes, solve_plane,       scale_and_open_block};

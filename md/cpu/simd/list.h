@@ -66,7 +66,7 @@ MD_INLINE bool list_layer(const Cpu *cpu, bool simple, const Particles *p, int s
     enum { AT_ONCE = 32 };
     const Cells cells = {cpu->first_slot, cpu->sorted_key};
     const Partners partners = partners_of(&cpu->field->specials, p->built[slot].tag);
-    Search search = search_begin(&cpu->grid, p->anchor[slot], layer, 0);
+    Search search = search_begin(&cpu->grid, p->anchor[slot], layer, 0, 1);
     for (int count = AT_ONCE; count == AT_ONCE;) {
         Run runs[AT_ONCE];
         size_t candidates = 0;

@@ -1,0 +1,96 @@
+/* What the jobs of a pair term share: its coefficients, and a kernel for each formula in the registry. */
+#ifndef CUDA_PAIR_JOB_CUH
+#define CUDA_PAIR_JOB_CUH
+
+#include "cuda/pair_loop.cuh"
+
+/* Without a force shift, the coefficients of one or two species stay in registers. All three give the same bits. */
+enum Mixture { ONE_SPECIES, TWO_SPECIES, ANY_SPECIES };
+
+/* In two loads, of which a formula with few coefficients needs only the first. */
+__device__ inline PairCoeffs load_coeffs(const PairCoeffs *coeffs)
+{
+    const float4 halves[2] = {__ldg(reinterpret_cast<const float4 *>(coeffs)),
+                              __ldg(reinterpret_cast<const float4 *>(coeffs) + 1)};
+    static_assert(sizeof halves == sizeof *coeffs);
+    PairCoeffs loaded;
+    memcpy(&loaded, halves, sizeof loaded);
+    return loaded;
+}
+
+/* Word by word, so that the words that a formula leaves unused cost nothing. */
+__device__ inline PairCoeffs either(bool second, const PairCoeffs &a, const PairCoeffs &b)
+{
+    PairCoeffs chosen = {second ? b.cutoff2 : a.cutoff2};
+#pragma unroll
+    for (int k = 0; k < sizeof a.words / sizeof *a.words; k++)
+        chosen.words[k] = second ? b.words[k] : a.words[k];
+    chosen.energy_shift = second ? b.energy_shift : a.energy_shift;
+    return chosen;
+}
+
+template <Formula FORMULA, Mixture MIXTURE, Tally TALLIED>
+struct PairJob : ForceJob<TALLIED> {
+    static constexpr bool HAS_SPLINES = FORMULA == FORMULA_TABULATED;
+    PairTerm term;
+    PairCoeffs few[2][2];
+
+    PairJob(const Gpu &gpu, int index) : term(gpu.terms[index].pair)
+    {
+        const int last = term.species - 1;
+        for (int k = 0; k < 4; k++)
+            few[k / 2][k % 2] = *pair_coeffs(&gpu.field->terms[index].pair, k / 2 * last, k % 2 * last);
+    }
+
+    __device__ void use_copy(const Cubic *copy)
+    {
+        term.splines.force_over_r = copy;
+    }
+
+    __device__ PairValue evaluate(uint32_t tag, const Neighbor &neighbor) const
+    {
+        const PairCoeffs coeffs =
+            MIXTURE == ONE_SPECIES ? few[0][0]
+            : MIXTURE == TWO_SPECIES
+                ? either(neighbor.tag & 1, either(tag & 1, few[0][0], few[1][0]), either(tag & 1, few[0][1], few[1][1]))
+                : load_coeffs(pair_coeffs(&term, tag, neighbor.tag));
+        return pair_evaluate(FORMULA, MIXTURE == ANY_SPECIES, &coeffs, &term.splines, neighbor.r2);
+    }
+
+    __device__ void add(Outcome &outcome, uint32_t tag, const Neighbor &neighbor) const
+    {
+        this->add_pair(outcome, neighbor, evaluate(tag, neighbor));
+    }
+};
+
+/* Energies are rare enough for the general kernel. */
+template <template <Formula, Mixture, Tally> class Job, Mixture SIMPLEST, Formula FORMULA>
+void launch_formula(Gpu &gpu, int index, Pass pass)
+{
+    const PairTerm &term = gpu.terms[index].pair;
+    const HotCubics hot = {term.splines.force_over_r, md_pair_count(term.species) * term.splines.knots.count};
+    const auto launch = [&](auto job) {
+        launch_pair_loop(gpu, particles_at(&gpu.arrays, pass.step).site, job, hot, pass);
+    };
+    with_tally(pass.tally, [&](auto tally) {
+        if constexpr (tally.value != TALLY_ALL)
+            if (term.species <= 2 && !term.shifts_force)
+                return term.species == 1 ? launch(Job<FORMULA, SIMPLEST, tally.value>(gpu, index))
+                                         : launch(Job<FORMULA, TWO_SPECIES, tally.value>(gpu, index));
+        launch(Job<FORMULA, ANY_SPECIES, tally.value>(gpu, index));
+    });
+}
+
+template <template <Formula, Mixture, Tally> class Job, Mixture SIMPLEST>
+void launch_pair_term(Gpu &gpu, int index, Pass pass)
+{
+    switch (gpu.terms[index].pair.formula) {
+#define AS_CASE(id, name, type)                                                                                        \
+    case id:                                                                                                           \
+        return launch_formula<Job, SIMPLEST, id>(gpu, index, pass);
+        ALL_FORMULAS(AS_CASE)
+#undef AS_CASE
+    }
+}
+
+#endif

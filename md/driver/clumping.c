@@ -1,0 +1,55 @@
+/* Counts the pairs of particles that share a cell. Cells are hashed, and of many only a sample is counted, so that the
+ * table has the same size for any system. */
+#include "md/driver/clumping.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "md/kernel/region.h"
+#include "md/model/memory.h"
+
+enum { TABLE_BITS = 18, SAMPLE = 1 << 16, FEWEST_PARTICLES = 10000 };
+static const double LEAST_CLUMPING = 1.3;
+
+static uint64_t hash_of_cell(const MdBox *box, const double cells[3], const double position[3])
+{
+    double fraction[3];
+    md_box_fraction(box, position, fraction);
+    uint64_t hash = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        const double cell = floor(fraction_in_box(box->boundary[axis] == MD_PERIODIC, fraction[axis]) * cells[axis]);
+        hash = (hash ^ hash >> 32 ^ (uint64_t)(fabs(cell) < 0x1p62 ? (int64_t)cell : 0)) * 0x9E3779B97F4A7C15U + 1;
+    }
+    return (hash ^ hash >> 32) * 0x9E3779B97F4A7C15U;
+}
+
+bool measure_clumping(const MdModel *model, double cutoff, double *clumping, MdError *err)
+{
+    const MdSystem *system = &model->system;
+    const int64_t total = md_system_total(system);
+    *clumping = 1;
+    if (total < FEWEST_PARTICLES || cutoff == 0 || model->emission.count > 0)
+        return true;
+    double edge[3][3], rotation[3][3], cells[3];
+    md_box_upright(&system->box, edge, rotation);
+    for (int axis = 0; axis < 3; axis++)
+        cells[axis] = fmax(1, rint(edge[axis][axis] / (2 * cutoff)));
+
+    int64_t *table = md_allocate(1 << TABLE_BITS, sizeof *table, "measuring the density", err);
+    const uint64_t sampled_below = (uint64_t)(fmin((double)SAMPLE / (double)total, 1) * 0x1p32);
+    for (int64_t k = 0; table && k < system->count; k++) {
+        const uint64_t hash = hash_of_cell(&system->box, cells, system->position[k]);
+        table[hash >> (64 - TABLE_BITS)] += (uint32_t)(hash >> 14) < sampled_below;
+    }
+    const bool counted = table && md_team_add(system->team, table, 1 << TABLE_BITS, err);
+    double particles = 0, companions = 0;
+    for (int k = 0; counted && k < 1 << TABLE_BITS; k++) {
+        particles += (double)table[k];
+        companions += (double)table[k] * (double)(table[k] - 1);
+    }
+    free(table);
+    const double by_chance = particles / (1 << TABLE_BITS), if_even = (double)total / (cells[0] * cells[1] * cells[2]);
+    const double ratio = (companions / fmax(particles, 1) - 1.5 * by_chance) / if_even;
+    *clumping = ratio > LEAST_CLUMPING ? ratio : 1;
+    return counted;
+}
