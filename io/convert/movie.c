@@ -29,8 +29,7 @@ bool movie_add(Movie *movie, const Frames *frames, FrameMark mark, MdError *err)
     movie->count++;
     switch (movie->format) {
     case MOVIE_XYZ:
-        xyz_write(stream, frames->system, NULL, frames->units);
-        return true;
+        return xyz_write(stream, frames->system, NULL, frames->units, err);
     case MOVIE_DATA:
         return data_write(stream, frames->system, &frames->structure.types, frames->units, err);
     case MOVIE_LAMMPSTRJ:

@@ -83,11 +83,13 @@ static int open_lock(const Folder *folder, int flags)
 
 bool folder_open(Folder *folder, const char *name, const Input *input, const char *also_read, MdError *err)
 {
-    *folder = (Folder){.name = name, .lock = -1};
+    *folder = (Folder){.name = name, .lock = -1, .team = input->model.system.team};
     if (strlen(name) > LONGEST_FOLDER)
         return md_fail(err, MD_BAD_INPUT, "the output folder's path is longer than %d bytes", LONGEST_FOLDER);
     if (!name_files(folder, input, also_read, err))
         return false;
+    if (!md_team_leads(folder->team))
+        return true;
     folder->lock = open_lock(folder, 0);
     if (folder->lock < 0)
         return errno == ENOENT || refuse_unwritable(folder, err);
@@ -103,7 +105,13 @@ void folder_close(Folder *folder)
 
 bool folder_has(const Folder *folder, FolderFile file)
 {
-    return access(folder->path[file], F_OK) == 0;
+    return md_team_leads(folder->team) && access(folder->path[file], F_OK) == 0;
+}
+
+bool folder_look_up(const Folder *folder, FolderFile file, bool *found, MdError *err)
+{
+    *found = folder_has(folder, file);
+    return md_team_broadcast(folder->team, 0, found, sizeof *found, err);
 }
 
 const char *folder_result(const Folder *folder)
@@ -129,6 +137,8 @@ static bool make_folders(const char *name)
 
 bool folder_claim(Folder *folder, MdError *warnings, MdError *err)
 {
+    if (!md_team_leads(folder->team))
+        return true;
     if (!make_folders(folder->name))
         return refuse_unwritable(folder, err);
     /* A lock file that has appeared since folder_open is another run's, and what was seen then no longer holds. */
@@ -151,7 +161,7 @@ static bool remove_path(const char *path, MdError *err)
 
 bool folder_remove(const Folder *folder, FolderFile file, MdError *err)
 {
-    return remove_path(folder->path[file], err);
+    return !md_team_leads(folder->team) || remove_path(folder->path[file], err);
 }
 
 bool folder_remove_results(const Folder *folder, MdError *err)
@@ -162,8 +172,16 @@ bool folder_remove_results(const Folder *folder, MdError *err)
     return true;
 }
 
+bool folder_rename(const Folder *folder, FolderFile from, FolderFile to, MdError *err)
+{
+    return !md_team_leads(folder->team) || rename(folder->path[from], folder->path[to]) == 0 || errno == ENOENT ||
+           md_fail(err, MD_FAILURE, "cannot rename %s: %s", folder->path[from], strerror(errno));
+}
+
 bool folder_set_aside(const Folder *folder, FolderFile file, const char *why, MdError *warnings, MdError *err)
 {
+    if (!md_team_leads(folder->team))
+        return true;
     const char *path = folder->path[file], *extension = strrchr(path, '.');
     char aside[PATH_MAX];
     int number = 1;

@@ -1,4 +1,6 @@
-/* The output folder: its file names, its lock, and what may be replaced in it. */
+/* The output folder: its file names, its lock, and what may be replaced in it.
+ *
+ * It belongs to the leader of a team. The other ranks know its paths, but find no file in it and change nothing. */
 #ifndef IO_OUTPUT_FOLDER_H
 #define IO_OUTPUT_FOLDER_H
 
@@ -25,6 +27,7 @@ typedef struct {
     const char *name;                /* Not owned. */
     char path[FILE_COUNT][PATH_MAX]; /* "" for a file that this run neither writes nor removes. */
     int lock;                        /* A descriptor, or -1. */
+    MdTeam *team;
 } Folder;
 
 /* Writes nothing. Refuses a folder that is in use, or where an output would replace a file that the run reads: one of
@@ -34,6 +37,9 @@ void folder_close(Folder *folder);
 
 bool folder_has(const Folder *folder, FolderFile file);
 
+/* Tells all ranks what the leader finds. */
+bool folder_look_up(const Folder *folder, FolderFile file, bool *found, MdError *err);
+
 /* The path of some earlier result, or NULL. */
 const char *folder_result(const Folder *folder);
 
@@ -42,6 +48,7 @@ bool folder_claim(Folder *folder, MdError *warnings, MdError *err);
 
 bool folder_remove(const Folder *folder, FolderFile file, MdError *err);
 bool folder_remove_results(const Folder *folder, MdError *err);
+bool folder_rename(const Folder *folder, FolderFile from, FolderFile to, MdError *err);
 
 /* Renames trajectory.h5md, say, to the first free one of trajectory.1.h5md, trajectory.2.h5md, ... */
 bool folder_set_aside(const Folder *folder, FolderFile file, const char *why, MdError *warnings, MdError *err);

@@ -16,6 +16,11 @@ static bool has_trajectory(const Input *input)
     return input->output.trajectory.every > 0;
 }
 
+static bool leads(const Outputs *outputs)
+{
+    return md_team_leads(outputs->folder.team);
+}
+
 bool outputs_open(Outputs *outputs, const Input *input, const char *folder, const char *also_read, MdError *err)
 {
     *outputs = (Outputs){.input = input, .last_frame_step = -1, .safe_step = -1};
@@ -28,10 +33,9 @@ bool outputs_open(Outputs *outputs, const Input *input, const char *folder, cons
             return false;
     }
     outputs->snapshot.types = &input->types;
-    outputs->snapshot.fingerprint = fingerprint_of(model);
     outputs->snapshot.records = md_allocate(model->stage_count, sizeof(StageRecord), "the stages", err);
     outputs->snapshot.input_text = input->filled_text;
-    return outputs->snapshot.records &&
+    return outputs->snapshot.records && fingerprint_of(model, &outputs->snapshot.fingerprint, err) &&
            (!has_trajectory(input) ||
             trajectory_writer_start(&outputs->trajectory, outputs->folder.path[FILE_TRAJECTORY], model,
                                     input->output.trajectory, err));
@@ -60,7 +64,7 @@ double outputs_host_bytes(const Input *input)
 static bool write_input(const Outputs *outputs, MdError *err)
 {
     const char *path = outputs->folder.path[FILE_INPUT];
-    if (!*path)
+    if (!*path || !leads(outputs))
         return true;
     AtomicFile file;
     if (!atomic_file_open(&file, path, err))
@@ -73,7 +77,10 @@ static bool begin_trajectory(Outputs *outputs, int64_t last_frame, MdError *warn
 {
     const Folder *folder = &outputs->folder;
     TrajectoryFit fit = TRAJECTORY_CONTINUES;
-    if (folder_has(folder, FILE_TRAJECTORY) && !trajectory_writer_resume(&outputs->trajectory, last_frame, &fit, err))
+    bool has_frames = false, has_topology = false;
+    if (!folder_look_up(folder, FILE_TRAJECTORY, &has_frames, err) ||
+        !folder_look_up(folder, FILE_TOPOLOGY, &has_topology, err) ||
+        (has_frames && !trajectory_writer_resume(&outputs->trajectory, last_frame, &fit, err)))
         return false;
     outputs->last_frame_step = outputs->trajectory.last_step;
     const char *why =
@@ -83,18 +90,24 @@ static bool begin_trajectory(Outputs *outputs, int64_t last_frame, MdError *warn
         return false;
     /* A run with emitters that is extended has more particles than its topology lists. */
     const bool is_current = outputs->trajectory.frame_count > 0 && outputs->input->model.emission.count == 0;
-    return (is_current && folder_has(folder, FILE_TOPOLOGY)) ||
-           topology_write(folder->path[FILE_TOPOLOGY], &outputs->input->model, outputs->input->output.trajectory.member,
-                          err);
+    return (is_current && has_topology) || topology_write(folder->path[FILE_TOPOLOGY], &outputs->input->model,
+                                                          outputs->input->output.trajectory.member, err);
 }
 
-static bool begin_table(Outputs *outputs, TableId id, int64_t last_row, MdError *warnings, MdError *err)
+static bool open_table(Outputs *outputs, TableId id, int64_t last_row, MdError *warnings, MdError *err)
 {
     CsvTable *table = &outputs->tables[id];
     if (csv_table_is_foreign(table) &&
         !folder_set_aside(&outputs->folder, table_kind(id)->file, "has other columns than this run", warnings, err))
         return false;
     return csv_table_open(table, last_row, err);
+}
+
+static bool begin_table(Outputs *outputs, TableId id, int64_t last_row, MdError *warnings, MdError *err)
+{
+    int64_t *last_step = &outputs->tables[id].last_step;
+    return (!leads(outputs) || open_table(outputs, id, last_row, warnings, err)) &&
+           md_team_broadcast(outputs->folder.team, 0, last_step, sizeof *last_step, err);
 }
 
 bool outputs_begin(Outputs *outputs, const int64_t last_row[TABLE_COUNT], int64_t last_frame, MdError *warnings,
@@ -121,8 +134,12 @@ bool outputs_append_row(Outputs *outputs, TableId table, MdSimulation *simulatio
 {
     CsvTable *csv = &outputs->tables[table];
     const RowSource source = {outputs->input, simulation, thermo, &outputs->snapshot.first_images};
-    return table_kind(table)->measure(source, csv->row + COLUMN_FIRST_MEASURED, err) &&
-           csv_table_append(csv, thermo->step, thermo->time, err);
+    if (!table_kind(table)->measure(source, csv->row + COLUMN_FIRST_MEASURED, err))
+        return false;
+    if (leads(outputs))
+        return csv_table_append(csv, thermo->step, thermo->time, err);
+    csv->last_step = thermo->step;
+    return true;
 }
 
 /* Between the two renames only the previous checkpoint exists, and it is then the newest whole one. */
@@ -145,8 +162,9 @@ static bool save_checkpoint(Outputs *outputs, MdError *err)
     snprintf(partial, sizeof partial, "%s.part", outputs->folder.path[FILE_CHECKPOINT]);
     if (!trajectory_writer_sync(&outputs->trajectory, err) ||
         !checkpoint_write(partial, &outputs->snapshot, &outputs->input->model, err) ||
-        !replace_checkpoint(&outputs->folder, partial, err)) {
-        unlink(partial);
+        (leads(outputs) && !replace_checkpoint(&outputs->folder, partial, err))) {
+        if (leads(outputs))
+            unlink(partial);
         return false;
     }
     outputs->safe_step = outputs->snapshot.state.progress.step;
@@ -172,13 +190,17 @@ bool outputs_take_snapshot(Outputs *outputs, MdSimulation *simulation, int what,
     return md_read_state(simulation, extras, &outputs->snapshot.state, err);
 }
 
-void outputs_save_snapshot(Outputs *outputs, const StageRecord *records)
+bool outputs_save_snapshot(Outputs *outputs, const StageRecord *records, MdError *err)
 {
     if (records)
         memcpy(outputs->snapshot.records, records, outputs->input->model.stage_count * sizeof *records);
     if (outputs->saving & SAVE_FRAME)
         outputs->last_frame_step = outputs->snapshot.state.progress.step;
+    /* Only the main thread may talk to other ranks. */
+    if (outputs->folder.team)
+        return worker_do_here(&outputs->worker, save, outputs, err);
     worker_start(&outputs->worker, save, outputs);
+    return true;
 }
 
 bool outputs_write_final(Outputs *outputs, MdSimulation *simulation, MdError *err)

@@ -1,4 +1,5 @@
-/* All the files of a run, written in an order that lets it restart wherever it dies. */
+/* All the files of a run, written in an order that lets it restart wherever it dies.
+ * In a team all ranks make these calls, and the leader writes. */
 #ifndef IO_OUTPUT_OUTPUTS_H
 #define IO_OUTPUT_OUTPUTS_H
 
@@ -45,8 +46,8 @@ bool outputs_append_row(Outputs *outputs, TableId table, MdSimulation *simulatio
 /* Copies the state to `snapshot`, once the worker is done with the one before. `what` is a sum of SAVE_*. */
 bool outputs_take_snapshot(Outputs *outputs, MdSimulation *simulation, int what, MdError *err);
 
-/* Starts writing the snapshot. `records` may be NULL if it is not for a checkpoint. */
-void outputs_save_snapshot(Outputs *outputs, const StageRecord *records);
+/* Starts writing the snapshot; a team also finishes. `records` may be NULL if it is not for a checkpoint. */
+bool outputs_save_snapshot(Outputs *outputs, const StageRecord *records, MdError *err);
 
 bool outputs_write_final(Outputs *outputs, MdSimulation *simulation, MdError *err);
 

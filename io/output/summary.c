@@ -159,6 +159,17 @@ static void put_coulomb(FILE *out, const MdCoulomb *coulomb)
     fputs("},\n", out);
 }
 
+static void put_communication(FILE *out, const Communication *communication)
+{
+    put_number(out, "  \"communication\": {\"bytes_per_step\": ", communication->bytes_per_step);
+    put_number(out, ", \"messages_per_step\": ", communication->messages_per_step);
+    put_number(out, ", \"seconds\": ", communication->seconds);
+    put_number(out, ", \"particles\": {\"fewest\": ", communication->fewest_particles);
+    put_number(out, ", \"most\": ", communication->most_particles);
+    put_number(out, "}, \"ghosts\": ", communication->ghosts);
+    fputs("},\n", out);
+}
+
 static void put_summary(FILE *out, const Summary *summary, const CsvTable *table, const Averaging *averaging)
 {
     const MdDevice *device = summary->device;
@@ -168,11 +179,14 @@ static void put_summary(FILE *out, const Summary *summary, const CsvTable *table
     fprintf(out, "  \"device\": \"%s\",\n  \"device_name\": ", device->kind == MD_DEVICE_GPU ? "gpu" : "cpu");
     put_string(out, device->name);
     fprintf(out, ",\n  \"threads\": %d,\n", device->threads);
+    fprintf(out, "  \"ranks\": %d,\n", md_team_size(summary->model->system.team));
     fprintf(out, "  \"units\": \"%s\",\n", md_units(summary->model->units)->name);
     fprintf(out, "  \"particles\": %lld,\n", (long long)md_particles_at(summary->model, total.steps));
     put_coulomb(out, &summary->coulomb);
     put_speed(out, 2, &total, summary->model);
     fprintf(out, "  \"rebuilds\": %lld,\n  \"gpu_bytes\": %.0f,\n", (long long)summary->rebuilds, total.gpu_bytes);
+    if (summary->model->system.team)
+        put_communication(out, &summary->communication);
 
     int latest_averaged = 0;
     fprintf(out, "  \"stages\": [\n");

@@ -6,6 +6,13 @@
 
 typedef enum { ENDING_FINISHED, ENDING_STOPPED, ENDING_RERUN } Ending;
 
+/* What the ranks of a team have exchanged since they started, on average. */
+typedef struct {
+    double bytes_per_step, messages_per_step; /* Not finite without steps. */
+    double seconds;
+    double fewest_particles, most_particles, ghosts; /* At the latest list build. */
+} Communication;
+
 typedef struct {
     Ending ending;
     const MdModel *model;
@@ -14,6 +21,7 @@ typedef struct {
     int64_t rebuilds;
     int stage_count; /* Those that have begun. A rerun is one stage, whose steps are the frames. */
     const StageRecord *records;
+    Communication communication;
 } Summary;
 
 /* The sum of the stages. */

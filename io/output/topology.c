@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "io/team/to_leader.h"
 #include "io/text/atomic_file.h"
 #include "md/model/memory.h"
 
@@ -33,20 +34,36 @@ static bool are_alike(const MdSystem *system, int64_t a, int64_t b)
            system->charge[a] == system->charge[b];
 }
 
-static void put_atoms(FILE *out, const MdModel *model, const uint8_t *member, long long count)
+typedef struct {
+    const MdModel *model;
+    const int32_t *number; /* Each particle's row among this rank's, from 1, or 0 if it has none. */
+    int64_t rows_before;
+    int64_t described; /* The particle that `description` is of, or -1. */
+    char description[ROW_CAPACITY];
+} Atoms;
+
+static void put_atom(FILE *out, int64_t k, void *context)
+{
+    Atoms *atoms = context;
+    const MdSystem *system = &atoms->model->system;
+    if (atoms->number[k] == 0)
+        return;
+    if (atoms->described < 0 || !are_alike(system, atoms->described, k))
+        describe(atoms->model, atoms->described = k, atoms->description);
+    fprintf(out, "%10lld SYS      %-8lld%s", (long long)atoms->rows_before + atoms->number[k],
+            system->molecule ? (long long)system->molecule[k] : 1, atoms->description);
+}
+
+static bool put_atoms(FILE *out, const MdModel *model, const int32_t *number, int64_t count, MdError *err)
 {
     const MdSystem *system = &model->system;
+    Atoms atoms = {.model = model, .number = number, .described = -1};
+    int64_t total = 0;
+    if (!to_leader_count(system->team, count, &atoms.rows_before, &total, err))
+        return false;
     /* NAMD's dialect is the one that is split at spaces, not by columns. */
-    fprintf(out, "PSF EXT NAMD\n\n%10d !NTITLE\n REMARKS Written by mdrun\n\n%10lld !NATOM\n", 1, count);
-    char row[ROW_CAPACITY];
-    long long index = 0;
-    for (int64_t k = 0, described = -1; k < system->count; k++) {
-        if (member && !member[k])
-            continue;
-        if (described < 0 || !are_alike(system, described, k))
-            describe(model, described = k, row);
-        fprintf(out, "%10lld SYS      %-8lld%s", ++index, system->molecule ? (long long)system->molecule[k] : 1, row);
-    }
+    fprintf(out, "PSF EXT NAMD\n\n%10d !NTITLE\n REMARKS Written by mdrun\n\n%10lld !NATOM\n", 1, (long long)total);
+    return to_leader_as_text(system->team, out, system->count, put_atom, &atoms, err);
 }
 
 static bool is_kept(const MdLink *link, int size, const int32_t *number)
@@ -78,19 +95,26 @@ static void put_links(FILE *out, const MdLinks *links, MdLinkKind kind, const in
     }
 }
 
+static bool write_numbered(const char *path, const MdModel *model, const int32_t *number, int64_t count, MdError *err)
+{
+    AtomicFile file;
+    if (!atomic_file_open_in_team(&file, model->system.team, path, err))
+        return false;
+    if (!put_atoms(file.stream, model, number, count, err)) {
+        atomic_file_abandon(&file);
+        return false;
+    }
+    for (MdLinkKind kind = 0; kind < MD_LINK_KINDS; kind++)
+        put_links(file.stream, &model->system.links[kind], kind, number);
+    return atomic_file_commit(&file, err);
+}
+
 bool topology_write(const char *path, const MdModel *model, const uint8_t *member, MdError *err)
 {
-    const MdSystem *system = &model->system;
-    int32_t *number = md_allocate(system->count, sizeof *number, "the topology", err), count = 0;
-    AtomicFile file;
-    const bool opened = number && atomic_file_open(&file, path, err);
-    if (opened) {
-        for (int64_t k = 0; k < system->count; k++)
-            number[k] = !member || member[k] ? ++count : 0;
-        put_atoms(file.stream, model, member, count);
-        for (MdLinkKind kind = 0; kind < MD_LINK_KINDS; kind++)
-            put_links(file.stream, &system->links[kind], kind, number);
-    }
+    int32_t *number = md_allocate(model->system.count, sizeof *number, "the topology", err), count = 0;
+    for (int64_t k = 0; number && k < model->system.count; k++)
+        number[k] = !member || member[k] ? ++count : 0;
+    const bool written = number && write_numbered(path, model, number, count, err);
     free(number);
-    return opened && atomic_file_commit(&file, err);
+    return written;
 }

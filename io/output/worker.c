@@ -18,6 +18,14 @@ void worker_start(Worker *worker, WorkerJob *job, void *context)
         do_job(worker);
 }
 
+bool worker_do_here(Worker *worker, WorkerJob *job, void *context, MdError *err)
+{
+    worker->job = job;
+    worker->context = context;
+    do_job(worker);
+    return worker_wait(worker, err);
+}
+
 bool worker_wait(Worker *worker, MdError *err)
 {
     if (worker->running)

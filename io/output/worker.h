@@ -22,6 +22,9 @@ typedef struct {
 /* The job before must have been waited for. */
 void worker_start(Worker *worker, WorkerJob *job, void *context);
 
+/* Does the job in the calling thread, and reports as worker_wait does. */
+bool worker_do_here(Worker *worker, WorkerJob *job, void *context, MdError *err);
+
 /* Returns false, and adds to `err`, if a job has failed. */
 bool worker_wait(Worker *worker, MdError *err);
 

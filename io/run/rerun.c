@@ -47,6 +47,5 @@ bool rerun_next_frame(Rerun *rerun, MdSimulation *simulation, Outputs *outputs, 
         return false;
     outputs->snapshot.state.progress.step = reader->step;
     outputs->snapshot.state.progress.time = reader->time;
-    outputs_save_snapshot(outputs, NULL);
-    return true;
+    return outputs_save_snapshot(outputs, NULL, err);
 }

@@ -6,38 +6,74 @@
 
 enum { LONGEST_INPUT = 1 << 30 };
 
-static bool read_from_folder(const Outputs *outputs, Checkpoint *checkpoint, ResumeSource *source, MdError *warnings,
-                             MdError *err)
+/* The same on all ranks. */
+typedef struct {
+    bool succeeded;
+    int64_t damaged; /* How many ranks found it so. */
+    MdError why;     /* Each attempt adds to it. */
+} Attempt;
+
+/* A failure to read need not end the run, so the ranks talk as a copy of the team, which may fail in its place. */
+static bool attempt_to_read(const char *path, const MdModel *model, Checkpoint *checkpoint, Attempt *attempt,
+                            MdError *err)
 {
-    const Folder *folder = &outputs->folder;
-    const MdUnitSystem units = outputs->input->model.units;
-    const char *previous = folder->path[FILE_PREVIOUS_CHECKPOINT];
+    MdTeam *team = model->system.team;
+    if (!md_team_agree(team, err))
+        return false;
+    MdTeam copy = team ? *team : (MdTeam){0}, *readers = team ? &copy : NULL;
     MdError why = {0};
     bool damaged = false;
+    checkpoint_free(checkpoint);
+    checkpoint_read(path, model->units, readers, checkpoint, &damaged, &why);
+    attempt->succeeded = md_team_settle(readers, &why);
+    attempt->damaged = damaged;
+    if (!attempt->succeeded)
+        md_fail(&attempt->why, why.kind, "%s", why.text);
+    return md_team_add(team, &attempt->damaged, 1, err);
+}
+
+static bool read_from_folder(const Outputs *outputs, bool has_previous, Checkpoint *checkpoint, ResumeSource *source,
+                             MdError *warnings, MdError *err)
+{
+    const MdModel *model = &outputs->input->model;
+    const char *previous = outputs->folder.path[FILE_PREVIOUS_CHECKPOINT];
+    Attempt attempt = {0};
     *source = RESUME_LATEST;
-    if (checkpoint_read(folder->path[FILE_CHECKPOINT], units, checkpoint, &damaged, &why))
+    if (!attempt_to_read(outputs->folder.path[FILE_CHECKPOINT], model, checkpoint, &attempt, err))
+        return false;
+    if (attempt.succeeded)
         return true;
 
-    checkpoint_free(checkpoint);
     *source = RESUME_PREVIOUS;
-    if (damaged && folder_has(folder, FILE_PREVIOUS_CHECKPOINT) &&
-        checkpoint_read(previous, units, checkpoint, &damaged, &why)) {
-        md_fail(warnings, MD_BAD_INPUT, "%s; falling back on %s, at step %lld", why.text, previous,
+    if (attempt.damaged && has_previous && !attempt_to_read(previous, model, checkpoint, &attempt, err))
+        return false;
+    if (attempt.succeeded) {
+        md_fail(warnings, MD_BAD_INPUT, "%s; falling back on %s, at step %lld", attempt.why.text, previous,
                 (long long)checkpoint->state.progress.step);
         return true;
     }
-    md_fail(err, why.kind, "%s", why.text);
-    if (damaged)
+    md_fail(err, attempt.why.kind, "%s", attempt.why.text);
+    if (attempt.damaged)
         md_fail(err, MD_BAD_INPUT, "name a sound copy with --restart=FILE, or begin again with --overwrite");
     return false;
 }
 
-static bool count_fits(const MdModel *model, const MdState *state, MdError *err)
+static bool read_named(const Outputs *outputs, const char *path, Checkpoint *checkpoint, ResumeSource *source,
+                       MdError *err)
 {
-    const long long count = md_particles_at(model, state->progress.step);
-    return state->count == count ||
+    const MdModel *model = &outputs->input->model;
+    bool damaged = false;
+    *source = same_file(path, outputs->folder.path[FILE_CHECKPOINT]) ? RESUME_LATEST : RESUME_ELSEWHERE;
+    return md_team_broadcast(model->system.team, 0, source, sizeof *source, err) &&
+           checkpoint_read(path, model->units, model->system.team, checkpoint, &damaged, err);
+}
+
+static bool count_fits(const MdModel *model, const Checkpoint *checkpoint, MdError *err)
+{
+    const long long count = md_particles_at(model, checkpoint->state.progress.step);
+    return checkpoint->particle_count == count ||
            md_fail(err, MD_BAD_INPUT, "the checkpoint has %lld particles and the input has %lld",
-                   (long long)state->count, count);
+                   (long long)checkpoint->particle_count, count);
 }
 
 static bool input_fits(const Outputs *outputs, const Checkpoint *checkpoint, MdError *err)
@@ -47,7 +83,7 @@ static bool input_fits(const Outputs *outputs, const Checkpoint *checkpoint, MdE
     if (!input_may_continue(outputs->input, checkpoint->input_text, (int)progress->stage, err))
         return false;
     /* With emitters the count also rests on the stage's length, which is checked first. */
-    if (model->emission.count == 0 && !count_fits(model, &checkpoint->state, err))
+    if (model->emission.count == 0 && !count_fits(model, checkpoint, err))
         return false;
     if (progress->stage >= model->stage_count)
         return md_fail(err, MD_BAD_INPUT, "the checkpoint is in stage %lld and `run` has only %d",
@@ -83,22 +119,24 @@ bool resume_find(const Outputs *outputs, const char *path, Checkpoint *checkpoin
     const Folder *folder = &outputs->folder;
     const MdModel *model = &outputs->input->model;
     *checkpoint = (Checkpoint){0};
-    if (!path && !folder_has(folder, FILE_CHECKPOINT) && !folder_has(folder, FILE_PREVIOUS_CHECKPOINT)) {
+    bool has_latest = false, has_previous = false;
+    if (!folder_look_up(folder, FILE_CHECKPOINT, &has_latest, err) ||
+        !folder_look_up(folder, FILE_PREVIOUS_CHECKPOINT, &has_previous, err))
+        return false;
+    if (!path && !has_latest && !has_previous) {
         *source = RESUME_NOTHING;
         return !folder_result(folder) ||
                md_fail(err, MD_BAD_INPUT, "%s holds results (%s) but no checkpoint; begin again with --overwrite",
                        folder->name, folder_result(folder));
     }
 
-    bool damaged = false;
-    *source = path && same_file(path, folder->path[FILE_CHECKPOINT]) ? RESUME_LATEST : RESUME_ELSEWHERE;
-    if (!(path ? checkpoint_read(path, model->units, checkpoint, &damaged, err)
-               : read_from_folder(outputs, checkpoint, source, warnings, err)))
+    if (!(path ? read_named(outputs, path, checkpoint, source, err)
+               : read_from_folder(outputs, has_previous, checkpoint, source, warnings, err)))
         return false;
     if (!input_fits(outputs, checkpoint, err))
         return md_fail(err, MD_BAD_INPUT,
                        "a restart keeps the physics; to change it, give the checkpoint as `system.file` of a new run");
     const MdProgress *progress = &checkpoint->state.progress;
-    return stage_is_long_enough(model, progress, err) && count_fits(model, &checkpoint->state, err) &&
+    return stage_is_long_enough(model, progress, err) && count_fits(model, checkpoint, err) &&
            (*source != RESUME_ELSEWHERE || folder_fits(outputs, (int)progress->stage, err));
 }

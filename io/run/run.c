@@ -1,11 +1,11 @@
 #include "io/run/run.h"
 
-#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "io/output/clock.h"
+#include "io/run/communication.h"
 #include "io/run/rerun.h"
 #include "md/driver/schedule.h"
 #include "md/model/memory.h"
@@ -14,6 +14,11 @@ static const double SECONDS_BETWEEN_CHECKPOINTS = 15 * 60;
 
 /* A short call says little about the pace, so the next may be only this many times longer. */
 static const double MOST_GROWTH = 16;
+
+static MdTeam *team_of(const Run *run)
+{
+    return run->input->model.system.team;
+}
 
 static MdSchedule row_schedule(const Run *run, TableId table)
 {
@@ -34,6 +39,12 @@ static MdSchedule checkpoint_schedule(const Run *run)
 static int64_t current_step(const Run *run)
 {
     return md_progress(run->simulation)->step;
+}
+
+/* Or the frames of a rerun. */
+static double steps_done(const Run *run)
+{
+    return (double)(run->rerun ? run->rerun->next_frame : current_step(run));
 }
 
 static bool is_due(const Run *run, MdSchedule schedule)
@@ -102,13 +113,20 @@ static void take_lap(Run *run)
     run->lap_usage = usage;
 }
 
+static bool book_largest_gpu_use(Run *run, MdError *err)
+{
+    double *bytes = &run->records[md_progress(run->simulation)->stage].gpu_bytes;
+    return md_team_combine(team_of(run), MD_GREATEST, bytes, 1, err);
+}
+
 static bool save(Run *run, int what, MdError *err)
 {
     if (what == 0)
         return true;
-    if (!outputs_take_snapshot(&run->outputs, run->simulation, what, err))
+    if ((what & SAVE_CHECKPOINT && !book_largest_gpu_use(run, err)) ||
+        !outputs_take_snapshot(&run->outputs, run->simulation, what, err) ||
+        !outputs_save_snapshot(&run->outputs, run->records, err))
         return false;
-    outputs_save_snapshot(&run->outputs, run->records);
     if (what & SAVE_CHECKPOINT) {
         run->has_unsaved_steps = false;
         run->checkpoint_clock = clock_seconds();
@@ -147,15 +165,14 @@ static bool write_what_is_due(Run *run, bool checkpoint, RunNews *news, MdError 
 /* A checkpoint is the first file, so whatever else a killed run leaves can be restarted. */
 static bool save_first_checkpoint(Run *run, MdError *err)
 {
-    const Folder *folder = &run->outputs.folder;
-    const char *latest = folder->path[FILE_CHECKPOINT];
     if (run->source == RESUME_LATEST || run->source == RESUME_PREVIOUS)
         run->outputs.safe_step = current_step(run);
     if (run->source == RESUME_LATEST)
         return true;
     /* Left in place, the damaged one would push the good one out. */
-    if (run->source == RESUME_PREVIOUS && rename(latest, folder->path[FILE_DAMAGED_CHECKPOINT]) != 0 && errno != ENOENT)
-        return md_fail(err, MD_FAILURE, "cannot rename %s: %s", latest, strerror(errno));
+    if (run->source == RESUME_PREVIOUS &&
+        !folder_rename(&run->outputs.folder, FILE_CHECKPOINT, FILE_DAMAGED_CHECKPOINT, err))
+        return false;
     return save(run, SAVE_CHECKPOINT, err) && worker_wait(&run->outputs.worker, err);
 }
 
@@ -192,8 +209,9 @@ bool run_begin(Run *run, RunNews *news, MdError *warnings, MdError *err)
     run->records[0].gpu_bytes = fmax(run->records[0].gpu_bytes, md_usage(run->simulation).gpu_bytes);
     const bool begun = run->rerun ? begin_rerun(run, warnings, err) : begin_stages(run, news, warnings, err);
     run->lap_clock = run->checkpoint_clock = clock_seconds();
-    run->lap_usage = md_usage(run->simulation);
-    return begun;
+    run->lap_usage = run->start_usage = md_usage(run->simulation);
+    run->start_steps = steps_done(run);
+    return begun && md_team_agree(team_of(run), err);
 }
 
 bool run_is_finished(const Run *run)
@@ -234,6 +252,17 @@ static bool take_steps(Run *run, double seconds, MdError *err)
     return true;
 }
 
+/* Each rank has a clock of its own: the slowest sets the pace, and any can call for a checkpoint. */
+static bool agree_on_clock(Run *run, bool *checkpoint_is_due, MdError *err)
+{
+    int64_t votes[2] = {run->most_steps, run->lap_clock - run->checkpoint_clock < SECONDS_BETWEEN_CHECKPOINTS};
+    if (!md_team_least(team_of(run), votes, 2, err))
+        return false;
+    run->most_steps = votes[0];
+    *checkpoint_is_due = !votes[1];
+    return true;
+}
+
 static bool advance_stages(Run *run, double seconds, RunNews *news, MdError *err)
 {
     const int64_t first = current_step(run);
@@ -243,8 +272,9 @@ static bool advance_stages(Run *run, double seconds, RunNews *news, MdError *err
     news->ended_stage = md_stage_finished(run->simulation);
     take_lap(run);
     const bool by_steps = current_step(run) > first && md_schedule_due(checkpoint_schedule(run), current_step(run));
-    const bool by_clock = run->lap_clock - run->checkpoint_clock >= SECONDS_BETWEEN_CHECKPOINTS;
-    return write_what_is_due(run, (by_steps || by_clock) && !md_finished(run->simulation), news, err);
+    bool by_clock = false;
+    return agree_on_clock(run, &by_clock, err) &&
+           write_what_is_due(run, (by_steps || by_clock) && !md_finished(run->simulation), news, err);
 }
 
 bool run_advance(Run *run, double seconds, RunNews *news, MdError *err)
@@ -267,7 +297,8 @@ Summary run_summary(const Run *run)
                      .coulomb = run->plan.coulomb,
                      .rebuilds = progress->rebuilds,
                      .stage_count = (int)progress->stage + 1,
-                     .records = run->records};
+                     .records = run->records,
+                     .communication = run->communication};
 }
 
 bool run_end(Run *run, MdError *err)
@@ -279,10 +310,16 @@ bool run_end(Run *run, MdError *err)
     RunNews news;
     if (run->has_unsaved_steps && !(measure(run, &news, err) && save(run, SAVE_CHECKPOINT, err)))
         return false;
+    const MdUsage usage = md_usage(run->simulation);
+    if (!book_largest_gpu_use(run, err) ||
+        !communication_between(team_of(run), &run->start_usage, &usage, steps_done(run) - run->start_steps,
+                               &run->communication, err))
+        return false;
     const Summary summary = run_summary(run);
     return worker_wait(&outputs->worker, err) &&
            (!run_is_finished(run) || outputs_write_final(outputs, run->simulation, err)) &&
-           summary_write(outputs->folder.path[FILE_SUMMARY], &summary, &outputs->tables[TABLE_THERMO], err);
+           (!md_team_leads(team_of(run)) ||
+            summary_write(outputs->folder.path[FILE_SUMMARY], &summary, &outputs->tables[TABLE_THERMO], err));
 }
 
 bool run_close(Run *run, MdError *err)
@@ -299,15 +336,14 @@ bool run_close(Run *run, MdError *err)
 
 void run_count_steps(const Run *run, double *done, double *total)
 {
+    *done = steps_done(run);
     if (run->rerun) {
-        *done = (double)run->rerun->next_frame;
         *total = (double)run->rerun->reader.frame_count;
         return;
     }
     const MdModel *model = &run->input->model;
     const MdProgress *progress = md_progress(run->simulation);
     const bool stage_finished = md_stage_finished(run->simulation);
-    *done = (double)progress->step;
     *total = stage_finished ? *done : (double)progress->stage_first_step;
     for (int64_t stage = progress->stage + stage_finished; stage < model->stage_count; stage++)
         *total += (double)model->stages[stage].steps;

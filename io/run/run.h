@@ -1,6 +1,8 @@
 /* A simulation together with its output folder. The caller drives it, and so decides what to show and when to stop:
  *
- *     run_open; run_begin; while (!run_is_finished) run_advance; run_end; run_close */
+ *     run_open; run_begin; while (!run_is_finished) run_advance; run_end; run_close
+ *
+ * In a team all ranks make these calls, and the caller must see to it that they stop together. */
 #ifndef IO_RUN_RUN_H
 #define IO_RUN_RUN_H
 
@@ -38,6 +40,10 @@ typedef struct {
     double lap_clock;        /* Up to here, time and `lap_usage` are in the records. */
     MdUsage lap_usage;
     int64_t most_steps; /* For the next call of the engine. */
+
+    MdUsage start_usage; /* As run_begin ended. */
+    double start_steps;
+    Communication communication; /* Set by run_end. */
 } Run;
 
 /* Does all that can be refused as bad input, and writes nothing. Needs run_close either way. */

@@ -8,12 +8,13 @@
 #include "io/store/stored_topology.h"
 #include "md/model/memory.h"
 
-enum { NAME_CAPACITY = 128, SIGNAL_WIDTH = 6 };
+enum { NAME_CAPACITY = 128, SIGNAL_WIDTH = 6, MOST_CUTS = 1 << 24 };
 
 #define PARTICLES "particles"
 #define FIRST_IMAGES "first_images"
 #define MOLECULES_HASH "fingerprint_of_molecules"
 #define ELECTRONS_HASH "fingerprint_of_electrons"
+#define CUTS "state/cuts"
 #define SIGNAL "state/signal"
 #define ELECTRON_TEMPERATURE "state/electron_temperature"
 
@@ -45,14 +46,39 @@ static hid_t number_type(MdNumberType type)
     return types[type];
 }
 
-static void put_state(Store *store, const MdState *state)
+static bool put_fields(Store *store, MdTeam *team, const MdState *state, MdError *err)
 {
     for (const MdStateField *field = md_state_fields(); field->name; field++) {
         char name[NAME_CAPACITY];
         snprintf(name, sizeof name, "state/%s", field->name);
-        store_put(store, name, number_type(field->type), field->per_particle ? state->count : field->width,
-                  field->per_particle ? field->width : 1, md_state_field_data(state, field));
+        const void *data = md_state_field_data(state, field);
+        if (!field->per_particle)
+            store_put(store, name, number_type(field->type), field->width, 1, data);
+        else if (!store_put_shares(store, team, name, number_type(field->type), state->count, field->width, data, err))
+            return false;
     }
+    return true;
+}
+
+/* The file numbers the particles through the whole system. */
+static bool put_renumbered(Store *store, const MdSystem *system, const MdState *state, MdError *err)
+{
+    if (system->first == 0)
+        return put_fields(store, system->team, state, err);
+    MdState renumbered = *state;
+    if (!(renumbered.particle = md_allocate(state->count, sizeof *state->particle, "writing a checkpoint", err)))
+        return false;
+    for (int64_t slot = 0; slot < state->count; slot++)
+        renumbered.particle[slot] = (uint32_t)(system->first + state->particle[slot]);
+    const bool sent = put_fields(store, system->team, &renumbered, err);
+    free(renumbered.particle);
+    return sent;
+}
+
+static void put_optional_arrays(Store *store, const MdState *state)
+{
+    if (state->cut_count > 0)
+        store_put(store, CUTS, H5T_NATIVE_DOUBLE, state->cut_count, 2, state->cut);
     if (state->signal)
         store_put(store, SIGNAL, H5T_NATIVE_FLOAT, state->count, SIGNAL_WIDTH, state->signal);
     if (state->electron_temperature)
@@ -60,27 +86,43 @@ static void put_state(Store *store, const MdState *state)
                   state->electron_temperature);
 }
 
-static bool get_optional_arrays(Store *store, MdState *state, MdError *err)
+static bool get_cuts(Store *store, MdState *state, MdError *err)
+{
+    const int64_t count = store_has(store, CUTS) ? store_rows(store, CUTS) : 0;
+    store_require(store, count <= MOST_CUTS);
+    if (store->failed || count == 0)
+        return true;
+    if (!md_state_allocate_cuts(state, count, err))
+        return false;
+    store_get(store, CUTS, H5T_NATIVE_DOUBLE, 2 * count, state->cut);
+    return true;
+}
+
+static bool get_optional_arrays(Store *store, int64_t total, MdShare rows, MdState *state, MdError *err)
 {
     const int64_t cells = store_has(store, ELECTRON_TEMPERATURE) ? store_rows(store, ELECTRON_TEMPERATURE) : 0;
     if (!md_state_allocate_optional(state, store_has(store, SIGNAL), cells, err))
         return false;
     if (state->signal)
-        store_get(store, SIGNAL, H5T_NATIVE_FLOAT, SIGNAL_WIDTH * state->count, state->signal);
+        store_get_rows(store, SIGNAL, H5T_NATIVE_FLOAT, total, SIGNAL_WIDTH, rows, state->signal);
     if (state->electron_temperature)
         store_get(store, ELECTRON_TEMPERATURE, H5T_NATIVE_DOUBLE, cells, state->electron_temperature);
-    return true;
+    return get_cuts(store, state, err);
 }
 
 /* A field that an older program did not write stays zero. */
-static void get_state(Store *store, MdState *state)
+static void get_state(Store *store, int64_t total, MdShare rows, MdState *state)
 {
     for (const MdStateField *field = md_state_fields(); field->name; field++) {
         char name[NAME_CAPACITY];
         snprintf(name, sizeof name, "state/%s", field->name);
-        if (store_has(store, name))
-            store_get(store, name, number_type(field->type), field->width * (field->per_particle ? state->count : 1),
-                      md_state_field_data(state, field));
+        if (!store_has(store, name))
+            continue;
+        void *data = md_state_field_data(state, field);
+        if (field->per_particle)
+            store_get_rows(store, name, number_type(field->type), total, field->width, rows, data);
+        else
+            store_get(store, name, number_type(field->type), field->width, data);
     }
 }
 
@@ -133,23 +175,29 @@ static void get_images(Store *store, ImageCounts *images)
     images->species_count = store->failed ? 0 : (int)count;
 }
 
-/* A second copy of the particles, which people and later versions can read without knowing the engine's units. */
-static bool put_system(Store *store, const MdState *state, const MdSystem *system, MdError *err)
+static bool put_vectors(Store *store, const char *name, void (*convert)(const MdState *, double (*)[3]),
+                        const MdState *state, MdTeam *team, MdError *err)
 {
     double(*vectors)[3] = md_allocate(state->count, sizeof *vectors, "writing a checkpoint", err);
     if (!vectors)
         return false;
-    identity_put_particles(store, PARTICLES, PARTICLES "/id", system, NULL);
+    convert(state, vectors);
+    const bool sent = store_put_shares(store, team, name, H5T_NATIVE_DOUBLE, state->count, 3, vectors, err);
+    free(vectors);
+    return sent;
+}
+
+/* A second copy of the particles, which people and later versions can read without knowing the engine's units. */
+static bool put_system(Store *store, const MdState *state, const MdSystem *system, MdError *err)
+{
+    if (!identity_put_particles(store, PARTICLES, PARTICLES "/id", system, NULL, err))
+        return false;
     MdBox box;
     md_state_box(state, &box);
     store_put(store, PARTICLES "/edges", H5T_NATIVE_DOUBLE, 3, 3, box.edge);
     store_put(store, PARTICLES "/origin", H5T_NATIVE_DOUBLE, 3, 1, box.origin);
-    md_state_positions(state, vectors);
-    store_put(store, PARTICLES "/position", H5T_NATIVE_DOUBLE, state->count, 3, vectors);
-    md_state_velocities(state, vectors);
-    store_put(store, PARTICLES "/velocity", H5T_NATIVE_DOUBLE, state->count, 3, vectors);
-    free(vectors);
-    return true;
+    return put_vectors(store, PARTICLES "/position", md_state_positions, state, system->team, err) &&
+           put_vectors(store, PARTICLES "/velocity", md_state_velocities, state, system->team, err);
 }
 
 bool checkpoint_get_system(Store *store, const char *path, MdSystem *system, TypeTables *types, MdError *err)
@@ -170,25 +218,25 @@ bool checkpoint_write(const char *path, const Checkpoint *checkpoint, const MdMo
     if (!md_state_check(state, err))
         return md_fail_within(err, "step %lld is not fit for a checkpoint", (long long)state->progress.step);
 
-    Store store = store_open(path, STORE_CREATE);
+    Store store = store_open_in_team(model->system.team, path, STORE_CREATE);
     identity_put_format(&store, STORE_CHECKPOINT, model->units);
     store_put_strings(&store, "input", 1, strlen(checkpoint->input_text) + 1, checkpoint->input_text);
     store_put(&store, "fingerprint", H5T_NATIVE_UINT64, HASH_COUNT, 1, checkpoint->fingerprint.hash);
     store_put(&store, MOLECULES_HASH, H5T_NATIVE_UINT64, 1, 1, &checkpoint->fingerprint.molecules);
     if (state->electron_temperature)
         store_put(&store, ELECTRONS_HASH, H5T_NATIVE_UINT64, 1, 1, &checkpoint->fingerprint.electrons);
-    put_state(&store, state);
+    bool sent = put_renumbered(&store, &model->system, state, err);
+    put_optional_arrays(&store, state);
     put_images(&store, &checkpoint->first_images);
     MdSystem present = model->system;
     present.count = state->count;
-    const bool had_memory = put_records(&store, checkpoint->records, state->progress.stage + 1, err) &&
-                            put_system(&store, state, &present, err) &&
-                            stored_topology_put(&store, &present, checkpoint->types, err);
+    sent = sent && put_records(&store, checkpoint->records, state->progress.stage + 1, err) &&
+           put_system(&store, state, &present, err) && stored_topology_put(&store, &present, checkpoint->types, err);
     const bool closed = store_close(&store);
-    return had_memory && (closed || store_fail_write(&store, path, err));
+    return sent && (closed || store_fail_write(&store, path, err));
 }
 
-static bool get_checkpoint(Store *store, const char *path, Checkpoint *checkpoint, MdError *err)
+static bool get_checkpoint(Store *store, const char *path, MdTeam *team, Checkpoint *checkpoint, MdError *err)
 {
     MdState *state = &checkpoint->state;
     const int64_t count = store_rows(store, PARTICLES "/id"), stage_count = store_rows(store, RECORD_FIELDS[0].name);
@@ -196,7 +244,10 @@ static bool get_checkpoint(Store *store, const char *path, Checkpoint *checkpoin
     if (store->failed)
         return store_fail_read(store, path, err);
     checkpoint->records = md_allocate(stage_count, sizeof(StageRecord), "the stages", err);
-    if (!checkpoint->records || !md_state_allocate(state, count, 0, err) || !get_optional_arrays(store, state, err) ||
+    checkpoint->particle_count = count;
+    const MdShare rows = md_own_share(team, count);
+    if (!checkpoint->records || !md_state_allocate(state, rows.count, 0, err) ||
+        !get_optional_arrays(store, count, rows, state, err) ||
         !get_records(store, checkpoint->records, stage_count, err))
         return false;
     checkpoint->input_text = store_get_text(store, "input");
@@ -205,23 +256,25 @@ static bool get_checkpoint(Store *store, const char *path, Checkpoint *checkpoin
         store_get(store, MOLECULES_HASH, H5T_NATIVE_UINT64, 1, &checkpoint->fingerprint.molecules);
     if (store_has(store, ELECTRONS_HASH))
         store_get(store, ELECTRONS_HASH, H5T_NATIVE_UINT64, 1, &checkpoint->fingerprint.electrons);
-    get_state(store, state);
+    get_state(store, count, rows, state);
     get_images(store, &checkpoint->first_images);
     store_require(store, state->progress.stage == stage_count - 1);
     if (store->failed)
         return store_fail_read(store, path, err);
-    if (md_state_check(state, err))
+    const MdSystem share = {.team = team, .first = rows.first, .count = rows.count, .total = count};
+    if (md_state_bring_home(&share, 0, state, err) && md_state_check(state, err))
         return true;
     store_require(store, err->kind != MD_BAD_INPUT);
     return md_fail_within(err, "%s", path);
 }
 
-bool checkpoint_read(const char *path, MdUnitSystem units, Checkpoint *checkpoint, bool *damaged, MdError *err)
+bool checkpoint_read(const char *path, MdUnitSystem units, MdTeam *team, Checkpoint *checkpoint, bool *damaged,
+                     MdError *err)
 {
     *checkpoint = (Checkpoint){0};
     Store store = store_open(path, STORE_READ);
     const bool read = identity_check_format(&store, path, STORE_CHECKPOINT, units, err) &&
-                      get_checkpoint(&store, path, checkpoint, err);
+                      get_checkpoint(&store, path, team, checkpoint, err);
     *damaged = store.failed;
     store_close(&store);
     return read;

@@ -25,6 +25,7 @@ typedef struct {
 
 typedef struct {
     MdState state;
+    int64_t particle_count; /* Only from reading: the whole file's, of which `state` has a share. */
     char *input_text;
     Fingerprint fingerprint;
     StageRecord *records;     /* For the stages up to that of the state. */
@@ -32,11 +33,13 @@ typedef struct {
     const TypeTables *types;  /* Only for writing, and not owned; may be NULL. */
 } Checkpoint;
 
-/* Writes `path` in place; replacing an earlier file safely is the caller's job. */
+/* Writes `path` in place; replacing an earlier file safely is the caller's job. In a team the leader writes. */
 bool checkpoint_write(const char *path, const Checkpoint *checkpoint, const MdModel *model, MdError *err);
 
-/* `damaged` tells an unreadable file from one that is sound but unsuitable. Needs checkpoint_free either way. */
-bool checkpoint_read(const char *path, MdUnitSystem units, Checkpoint *checkpoint, bool *damaged, MdError *err);
+/* `damaged` tells an unreadable file from one that is sound but unsuitable; in a team, only some ranks may see that.
+ * Needs checkpoint_free either way. */
+bool checkpoint_read(const char *path, MdUnitSystem units, MdTeam *team, Checkpoint *checkpoint, bool *damaged,
+                     MdError *err);
 void checkpoint_free(Checkpoint *checkpoint);
 
 /* The particles of an open checkpoint, in the user's units. `system` and `types` need freeing either way. */

@@ -21,38 +21,59 @@ static void add_reals(uint64_t *hash, const void *reals, int64_t count)
     }
 }
 
-static uint64_t hash_particles(const MdSystem *system)
+static void add_identities(uint64_t *hash, const void *of_system, int64_t count)
 {
-    uint64_t hash = 0;
-    for (int64_t k = 0; k < system->count; k++) {
-        add_word(&hash, system->id[k]);
-        add_word(&hash, system->species_of[k]);
+    const MdSystem *system = of_system;
+    for (int64_t k = 0; k < count; k++) {
+        add_word(hash, system->id[k]);
+        add_word(hash, system->species_of[k]);
     }
-    add_reals(&hash, system->mass, system->count);
-    add_reals(&hash, system->charge, system->count);
-    return hash;
 }
 
-static uint64_t hash_start(const MdSystem *system)
+static void add_bytes(uint64_t *hash, const void *bytes, int64_t count)
 {
-    uint64_t hash = 0;
+    for (int64_t k = 0; k < count; k++)
+        add_word(hash, ((const uint8_t *)bytes)[k]);
+}
+
+/* The hash passes from rank to rank, so it is the same for any number of them. */
+static bool add_in_turn(MdTeam *team, uint64_t *hash, void (*add)(uint64_t *, const void *, int64_t), const void *data,
+                        int64_t count, MdError *err)
+{
+    for (int rank = 0; rank < md_team_size(team); rank++) {
+        if (rank == md_team_rank(team))
+            add(hash, data, count);
+        if (!md_team_broadcast(team, rank, hash, sizeof *hash, err))
+            return false;
+    }
+    return true;
+}
+
+static bool hash_particles(const MdSystem *system, uint64_t *hash, MdError *err)
+{
+    return add_in_turn(system->team, hash, add_identities, system, system->count, err) &&
+           add_in_turn(system->team, hash, add_reals, system->mass, system->count, err) &&
+           add_in_turn(system->team, hash, add_reals, system->charge, system->count, err);
+}
+
+static bool hash_start(const MdSystem *system, uint64_t *hash, MdError *err)
+{
     for (int axis = 0; axis < 3; axis++)
-        add_word(&hash, system->box.boundary[axis]);
-    add_reals(&hash, system->box.edge, 9);
-    add_reals(&hash, system->box.origin, 3);
-    add_reals(&hash, system->position, 3 * system->count);
-    add_reals(&hash, system->velocity, 3 * system->count);
-    return hash;
+        add_word(hash, system->box.boundary[axis]);
+    add_reals(hash, system->box.edge, 9);
+    add_reals(hash, system->box.origin, 3);
+    return add_in_turn(system->team, hash, add_reals, system->position, 3 * system->count, err) &&
+           add_in_turn(system->team, hash, add_reals, system->velocity, 3 * system->count, err);
 }
 
 /* Only frozen groups count, so that one can be added for a trajectory or a later stage. */
-static uint64_t hash_groups(const MdModel *model)
+static bool hash_groups(const MdModel *model, int64_t count, uint64_t *hash, MdError *err)
 {
-    uint64_t hash = 0;
     for (int g = 0; g < model->group_count; g++)
-        for (int64_t k = 0; model->groups[g].frozen && k < md_particles_at(model, 0); k++)
-            add_word(&hash, model->groups[g].member[k]);
-    return hash;
+        if (model->groups[g].frozen &&
+            !add_in_turn(model->system.team, hash, add_bytes, model->groups[g].member, count, err))
+            return false;
+    return true;
 }
 
 static void add_pair(uint64_t *hash, const MdPair *pair)
@@ -102,19 +123,19 @@ static uint64_t hash_molecules(const MdModel *model)
     return hash;
 }
 
-Fingerprint fingerprint_of(const MdModel *model)
+bool fingerprint_of(const MdModel *model, Fingerprint *fingerprint, MdError *err)
 {
-    Fingerprint fingerprint = {.molecules = hash_molecules(model)};
-    add_reals(&fingerprint.electrons, model->electrons.temperature, md_electron_cells(&model->electrons));
+    *fingerprint = (Fingerprint){.molecules = hash_molecules(model)};
+    add_reals(&fingerprint->electrons, model->electrons.temperature, md_electron_cells(&model->electrons));
+    uint64_t *hash = fingerprint->hash;
+    for (int k = 0; k < model->term_count; k++)
+        hash[HASH_FIRST_TERM + k] = hash_term(&model->terms[k], model->system.species_count);
     /* Emitted particles follow from the input's text, and a longer run has more of them. */
     MdSystem start = model->system;
-    start.count = md_particles_at(model, 0);
-    fingerprint.hash[HASH_PARTICLES] = hash_particles(&start);
-    fingerprint.hash[HASH_START] = hash_start(&start);
-    fingerprint.hash[HASH_GROUPS] = hash_groups(model);
-    for (int k = 0; k < model->term_count; k++)
-        fingerprint.hash[HASH_FIRST_TERM + k] = hash_term(&model->terms[k], model->system.species_count);
-    return fingerprint;
+    if (model->emission.count > 0)
+        start.count = md_particles_at(model, 0);
+    return hash_particles(&start, &hash[HASH_PARTICLES], err) && hash_start(&start, &hash[HASH_START], err) &&
+           hash_groups(model, start.count, &hash[HASH_GROUPS], err);
 }
 
 bool fingerprint_matches(const Fingerprint *now, const Fingerprint *stored, MdError *err)

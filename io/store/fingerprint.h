@@ -13,7 +13,8 @@ typedef struct {
     uint64_t electrons; /* 0 for a model with none. */
 } Fingerprint;
 
-Fingerprint fingerprint_of(const MdModel *model);
+/* Of the whole model, on every rank. */
+bool fingerprint_of(const MdModel *model, Fingerprint *fingerprint, MdError *err);
 
 /* Names each part that differs. */
 bool fingerprint_matches(const Fingerprint *now, const Fingerprint *stored, MdError *err);

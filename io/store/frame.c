@@ -34,13 +34,20 @@ int frame_extras(TrajectorySettings settings)
            (settings.fields & (FIELD_ENERGY | FIELD_STRESS) ? MD_WITH_SHARES : 0);
 }
 
+bool frame_is_shared(Series series)
+{
+    return series >= SERIES_POSITION && series <= SERIES_ID;
+}
+
 double frame_bytes(const MdModel *model, TrajectorySettings settings)
 {
     size_t bytes = scratch_width(settings) * sizeof(double);
     for (Series series = SERIES_POSITION; series <= SERIES_ID; series++)
         if (is_written(model, settings, series))
             bytes += series == SERIES_ID ? sizeof(int64_t) : h5md_series(series)->width * sizeof(float);
-    return (double)bytes * (double)model->system.count + (double)md_electron_cells(&model->electrons) * sizeof(float);
+    const double leader_rows = model->system.team ? fmin((double)model->system.total, MOST_CHUNK_ROWS) : 0;
+    return (double)bytes * (double)model->system.count + leader_rows * scratch_width(settings) * sizeof(float) +
+           (double)md_electron_cells(&model->electrons) * sizeof(float);
 }
 
 static SeriesLayout lay_out(const Frame *frame, Series series)
@@ -69,7 +76,10 @@ bool frame_allocate(Frame *frame, const MdModel *model, TrajectorySettings setti
 {
     *frame = (Frame){.model = model, .settings = settings};
     for (int64_t k = 0; k < model->system.count; k++)
-        frame->count += is_member(frame, k);
+        frame->own_count += is_member(frame, k);
+    frame->count = frame->own_count;
+    if (!md_team_add(model->system.team, &frame->count, 1, err))
+        return false;
     if (frame->count == 0)
         return md_fail(err, MD_BAD_INPUT, "`output.trajectory.group` has no particles");
 
@@ -79,7 +89,9 @@ bool frame_allocate(Frame *frame, const MdModel *model, TrajectorySettings setti
         if (!is_written(model, settings, series))
             continue;
         const SeriesLayout layout = frame->layout[series] = lay_out(frame, series);
-        if (!(frame->row[series] = md_allocate(layout.chunk_count, layout.chunk_bytes, what, err)))
+        const int64_t elsewhere = frame_is_shared(series) ? frame->count - frame->own_count : 0;
+        const int64_t rows = layout.chunk_count * (int64_t)layout.chunk[1] - elsewhere;
+        if (!(frame->row[series] = md_allocate(rows, layout.chunk_bytes / layout.chunk[1], what, err)))
             return false;
     }
     frame->scratch = md_allocate(model->system.count * scratch_width(settings), sizeof(double), what, err);

@@ -18,6 +18,7 @@ typedef struct {
     const MdModel *model;
     TrajectorySettings settings;
     int64_t count;                     /* Particles in the trajectory, also those still to come. */
+    int64_t own_count;                 /* Those of this rank, which are all that `row` holds. */
     SeriesLayout layout[SERIES_COUNT]; /* Zeroed for a series that is not written. */
     Placement placement;
     void *row[SERIES_COUNT]; /* NULL for a series that is not written. */
@@ -31,7 +32,10 @@ void frame_free(Frame *frame);
 /* The MD_WITH_* that a state needs for these settings. */
 int frame_extras(TrajectorySettings settings);
 
-/* Host memory, at most. */
+/* Whether a series has an entry for each particle, so that each rank holds a part of its row. */
+bool frame_is_shared(Series series);
+
+/* Host memory of a rank, at most. */
 double frame_bytes(const MdModel *model, TrajectorySettings settings);
 
 /* Marks the model's particles from `first` on as absent, at rest at their emitter. It needs `placement`. */

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "md/md.h"
+#include "md/model/memory.h"
 
 enum { NAME_CAPACITY = 128, WORD_CAPACITY = 32 };
 
@@ -65,33 +66,35 @@ static void list_columns(const char *group, const char *ids, const MdSystem *sys
     snprintf(columns[3].name, NAME_CAPACITY, "%s/charge", group);
 }
 
-static void put_members(Store *store, Column column, int64_t count, const uint8_t *member)
+bool identity_pick(MdRows *rows, const uint8_t *member, MdError *err)
 {
-    const size_t size = H5Tget_size(column.type);
-    char *picked = malloc((size_t)count * size);
-    if (!picked) {
-        store_note(store, -1);
-        return;
-    }
-    int64_t rows = 0;
-    for (int64_t k = 0; k < count; k++)
-        if (member[k])
-            memcpy(picked + size * rows++, (const char *)column.data + size * k, size);
-    store_put(store, column.name, column.type, rows, 1, picked);
-    free(picked);
+    const MdRows all = *rows;
+    char *picked = rows->data = md_allocate(all.count, all.row_bytes, "a group's particles", err);
+    rows->count = 0;
+    for (int64_t k = 0; picked && k < all.count; k++)
+        if (!member || member[k])
+            memcpy(picked + all.row_bytes * rows->count++, (const char *)all.data + all.row_bytes * k, all.row_bytes);
+    return picked != NULL;
 }
 
-void identity_put_particles(Store *store, const char *group, const char *ids, const MdSystem *system,
-                            const uint8_t *member)
+static bool put_column(Store *store, const Column *column, const MdSystem *system, const uint8_t *member, MdError *err)
+{
+    MdRows rows = {column->data, system->count, H5Tget_size(column->type)};
+    const bool sent = (!member || identity_pick(&rows, member, err)) &&
+                      store_put_shares(store, system->team, column->name, column->type, rows.count, 1, rows.data, err);
+    if (member)
+        free(rows.data);
+    return sent;
+}
+
+bool identity_put_particles(Store *store, const char *group, const char *ids, const MdSystem *system,
+                            const uint8_t *member, MdError *err)
 {
     Column columns[COLUMN_COUNT];
     list_columns(group, ids, system, columns);
-    for (int k = 0; k < COLUMN_COUNT; k++) {
-        if (member)
-            put_members(store, columns[k], system->count, member);
-        else
-            store_put(store, columns[k].name, columns[k].type, system->count, 1, columns[k].data);
-    }
+    for (int k = 0; k < COLUMN_COUNT; k++)
+        if (!put_column(store, &columns[k], system, member, err))
+            return false;
 
     char names[MD_MAX_SPECIES][MD_NAME_CAPACITY] = {0}, elements[MD_MAX_SPECIES][MD_NAME_CAPACITY] = {0};
     for (int k = 0; k < system->species_count; k++) {
@@ -103,6 +106,7 @@ void identity_put_particles(Store *store, const char *group, const char *ids, co
 
     const int boundary[3] = {system->box.boundary[0], system->box.boundary[1], system->box.boundary[2]};
     store_put_attribute(store, STORE_PARAMETERS, "boundary", H5T_NATIVE_INT, 3, boundary);
+    return true;
 }
 
 static void get_species(Store *store, MdSystem *system)

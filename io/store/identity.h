@@ -21,10 +21,13 @@ bool identity_is(Store *store, const char *kind);
  * `store->failed` is set only if the file is unreadable. */
 bool identity_check_format(Store *store, const char *path, const char *kind, MdUnitSystem units, MdError *err);
 
+/* Replaces rows by particle with a copy of the members', which needs free(). `member` is NULL for all. */
+bool identity_pick(MdRows *rows, const uint8_t *member, MdError *err);
+
 /* Species, masses and charges go in `group`, and ids in the dataset `ids`. `member` picks particles, or is NULL for
  * all. */
-void identity_put_particles(Store *store, const char *group, const char *ids, const MdSystem *system,
-                            const uint8_t *member);
+bool identity_put_particles(Store *store, const char *group, const char *ids, const MdSystem *system,
+                            const uint8_t *member, MdError *err);
 
 /* Allocates `system` and fills in the same, and the boundaries. It needs md_system_free either way. */
 bool identity_get_particles(Store *store, const char *path, const char *group, const char *ids, MdSystem *system,

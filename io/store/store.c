@@ -80,12 +80,24 @@ Store store_open(const char *path, StoreMode mode)
     return store;
 }
 
+Store store_open_in_team(const MdTeam *team, const char *path, StoreMode mode)
+{
+    store_prepare_thread();
+    return md_team_leads(team) ? store_open(path, mode)
+                               : (Store){.file = H5I_INVALID_HID, .failed = true, .is_elsewhere = true};
+}
+
+bool store_is_well(const Store *store)
+{
+    return !store->failed || store->is_elsewhere;
+}
+
 bool store_close(Store *store)
 {
     if (store->file > 0)
         store_note(store, H5Fclose(store->file));
     store->file = H5I_INVALID_HID;
-    return !store->failed;
+    return store_is_well(store);
 }
 
 bool store_fail_write(const Store *store, const char *path, MdError *err)

@@ -13,7 +13,8 @@
 typedef struct {
     hid_t file;
     bool failed;
-    int cause; /* The errno of the failure, or 0 if the contents are at fault. */
+    int cause;         /* The errno of the failure, or 0 if the contents are at fault. */
+    bool is_elsewhere; /* The leader has the file. `failed` is set too, so that calls do nothing. */
 } Store;
 
 typedef enum {
@@ -28,7 +29,11 @@ void store_prepare_thread(void);
 
 Store store_open(const char *path, StoreMode mode);
 
-/* Returns whether everything since store_open went well. */
+/* Opens the file on the leader alone. */
+Store store_open_in_team(const MdTeam *team, const char *path, StoreMode mode);
+
+/* Both return whether everything since store_open went well. */
+bool store_is_well(const Store *store);
 bool store_close(Store *store);
 
 /* Passes on the result of an HDF5 call, and notes if it is a failure. */
@@ -51,6 +56,9 @@ void store_link(Store *store, hid_t object, const char *name);
 
 /* Datasets with checksums, of shape [rows][width], or [rows] if the width is 1. */
 void store_put(Store *store, const char *name, hid_t type, int64_t rows, int width, const void *data);
+/* The same for the `rows` of all ranks, in order. False only for a problem that is in `err`. */
+bool store_put_shares(Store *store, MdTeam *team, const char *name, hid_t type, int64_t rows, int width,
+                      const void *data, MdError *err);
 void store_get(Store *store, const char *name, hid_t type, int64_t count, void *data);
 /* Reads only `rows` of a dataset, which must have `total_rows` of that width. */
 void store_get_rows(Store *store, const char *name, hid_t type, int64_t total_rows, int width, MdShare rows,

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "io/store/store.h"
+#include "io/team/to_leader.h"
 
 enum { ROWS_PER_CHUNK = 1 << 18, LONGEST_TEXT = 1 << 30 };
 
@@ -41,34 +42,85 @@ void store_put_group(Store *store, const char *name)
     store_note(store, H5Gclose(group));
 }
 
-static bool is_uniform(const char *data, int64_t count, size_t size)
+/* Selects `rows` in a dataset's space, and returns a space for them in memory. */
+static hid_t select_rows(Store *store, hid_t space, int width, MdShare rows)
 {
-    return count > 1 && memcmp(data, data + size, (size_t)(count - 1) * size) == 0;
+    const hsize_t start[2] = {rows.first, 0}, shape[2] = {rows.count, width};
+    store_note(store, H5Sselect_hyperslab(space, H5S_SELECT_SET, start, NULL, shape, NULL));
+    return H5Screate_simple(width > 1 ? 2 : 1, shape, NULL);
 }
 
-void store_put(Store *store, const char *name, hid_t type, int64_t rows, int width, const void *data)
+/* Whether all ranks' numbers are one and the same, whose bytes then begin `value`. */
+static bool find_uniform(MdTeam *team, const char *data, int64_t count, size_t size, bool *uniform, int64_t *value,
+                         MdError *err)
 {
-    if (store->failed)
+    int64_t votes[3] = {true, INT64_MAX, INT64_MAX};
+    if (count > 0) {
+        votes[0] = memcmp(data, data + size, (size_t)(count - 1) * size) == 0;
+        votes[1] = 0;
+        memcpy(&votes[1], data, size);
+        votes[2] = ~votes[1]; /* The least of these tells the greatest value. */
+    }
+    const bool agreed = md_team_least(team, votes, 3, err);
+    *uniform = votes[0] && votes[1] == ~votes[2];
+    *value = votes[1];
+    return agreed;
+}
+
+typedef struct {
+    Store *store;
+    hid_t dataset, space, type;
+    int width;
+} Target;
+
+static void write_rows(int64_t first, MdRows piece, void *context)
+{
+    const Target *target = context;
+    if (target->store->failed || piece.count == 0)
         return;
+    const hid_t memory = select_rows(target->store, target->space, target->width, (MdShare){first, piece.count});
+    store_note(target->store, H5Dwrite(target->dataset, target->type, memory, target->space, H5P_DEFAULT, piece.data));
+    H5Sclose(memory);
+}
+
+bool store_put_shares(Store *store, MdTeam *team, const char *name, hid_t type, int64_t rows, int width,
+                      const void *data, MdError *err)
+{
+    const size_t size = H5Tget_size(type);
+    int64_t total = rows, fill = 0;
+    bool uniform = false;
+    if (!md_team_add(team, &total, 1, err) || (H5Tget_class(type) != H5T_STRING && total * width > 1 &&
+                                               !find_uniform(team, data, rows * width, size, &uniform, &fill, err)))
+        return false;
     const int rank = width > 1 ? 2 : 1;
-    const int64_t chunks = (rows + ROWS_PER_CHUNK - 1) / ROWS_PER_CHUNK;
-    const hsize_t shape[2] = {rows, width}, chunk[2] = {rows > 0 ? (rows + chunks - 1) / chunks : 1, width};
+    const int64_t chunks = (total + ROWS_PER_CHUNK - 1) / ROWS_PER_CHUNK;
+    const hsize_t shape[2] = {total, width}, chunk[2] = {total > 0 ? (total + chunks - 1) / chunks : 1, width};
     const hid_t space = H5Screate_simple(rank, shape, NULL), creation = H5Pcreate(H5P_DATASET_CREATE);
     H5Pset_chunk(creation, rank, chunk);
     H5Pset_fletcher32(creation);
     H5Pset_obj_track_times(creation, false);
 
     /* What is never written reads as the fill value, so a column of equal masses or charges takes no room. */
-    const bool uniform = H5Tget_class(type) != H5T_STRING && is_uniform(data, rows * width, H5Tget_size(type));
     if (uniform)
-        H5Pset_fill_value(creation, type, data);
-    const hid_t dataset = store_note(store, H5Dcreate_anon(store->file, type, space, creation, H5P_DEFAULT));
-    store_link(store, dataset, name);
-    if (!store->failed && !uniform)
-        store_note(store, H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, data));
-    store_note(store, H5Dclose(dataset));
+        H5Pset_fill_value(creation, type, &fill);
+    Target target = {store, H5I_INVALID_HID, space, type, width};
+    if (!store->failed)
+        target.dataset = store_note(store, H5Dcreate_anon(store->file, type, space, creation, H5P_DEFAULT));
+    store_link(store, target.dataset, name);
+    const MdRows own = {(void *)data, rows, width * size};
+    const bool sent = uniform || to_leader_in_chunks(team, own, (int64_t)chunk[0], write_rows, &target, err);
+    if (target.dataset >= 0)
+        store_note(store, H5Dclose(target.dataset));
     H5Pclose(creation);
     H5Sclose(space);
+    return sent;
+}
+
+void store_put(Store *store, const char *name, hid_t type, int64_t rows, int width, const void *data)
+{
+    /* With no team, every failure is the store's. */
+    if (!store->failed)
+        store_put_shares(store, NULL, name, type, rows, width, data, &(MdError){0});
 }
 
 static hid_t open_dataset(Store *store, const char *name)
@@ -92,14 +144,6 @@ void store_get(Store *store, const char *name, hid_t type, int64_t count, void *
     if (!store->failed)
         store_note(store, H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, data));
     H5Dclose(dataset);
-}
-
-/* Selects `rows` in a dataset's space, and returns a space for them in memory. */
-static hid_t select_rows(Store *store, hid_t space, int width, MdShare rows)
-{
-    const hsize_t start[2] = {rows.first, 0}, shape[2] = {rows.count, width};
-    store_note(store, H5Sselect_hyperslab(space, H5S_SELECT_SET, start, NULL, shape, NULL));
-    return H5Screate_simple(width > 1 ? 2 : 1, shape, NULL);
 }
 
 void store_get_rows(Store *store, const char *name, hid_t type, int64_t total_rows, int width, MdShare rows, void *data)

@@ -48,8 +48,9 @@ static bool put_coeffs(Store *store, const char *name, const CoeffsTable *table,
 
 bool stored_topology_put(Store *store, const MdSystem *system, const TypeTables *types, MdError *err)
 {
-    if (system->molecule)
-        store_put(store, MOLECULE_IDS, H5T_NATIVE_INT64, system->count, 1, system->molecule);
+    if (system->molecule &&
+        !store_put_shares(store, system->team, MOLECULE_IDS, H5T_NATIVE_INT64, system->count, 1, system->molecule, err))
+        return false;
     for (MdLinkKind kind = 0; kind < MD_LINK_KINDS; kind++) {
         const MdLinks *links = &system->links[kind];
         const Names names = names_of(kind);

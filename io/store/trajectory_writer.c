@@ -6,10 +6,16 @@
 #include <unistd.h>
 
 #include "io/store/identity.h"
+#include "io/team/to_leader.h"
 #include "md/md.h"
 #include "md/model/memory.h"
 
-enum { NAME_CAPACITY = 128, METADATA_BYTES = 128 * 1024 };
+enum { NAME_CAPACITY = 128, METADATA_BYTES = 128 * 1024, IDS_PER_PIECE = 1 << 18 };
+
+static MdTeam *team_of(const TrajectoryWriter *writer)
+{
+    return writer->frame.model->system.team;
+}
 
 bool trajectory_writer_start(TrajectoryWriter *writer, const char *path, const MdModel *model,
                              TrajectorySettings settings, MdError *err)
@@ -67,7 +73,7 @@ static void link_series(TrajectoryWriter *writer, Series series)
     store_link(store, writer->dataset[SERIES_TIME], name);
 }
 
-static void put_description(Store *store, const Frame *frame)
+static bool put_description(Store *store, const Frame *frame, MdError *err)
 {
     store_put_group(store, "h5md/author");
     store_put_group(store, "h5md/creator");
@@ -87,10 +93,12 @@ static void put_description(Store *store, const Frame *frame)
     store_put_words(store, H5MD_PARTICLES "/box", "boundary", 3, sizeof *boundary, *boundary);
 
     identity_put_format(store, STORE_TRAJECTORY, frame->model->units);
-    identity_put_particles(store, H5MD_PARTICLES, h5md_all_ids(frame->row[SERIES_ID] != NULL), system,
-                           frame->settings.member);
+    if (!identity_put_particles(store, H5MD_PARTICLES, h5md_all_ids(frame->row[SERIES_ID] != NULL), system,
+                                frame->settings.member, err))
+        return false;
     h5md_put_placement(store, &frame->placement);
     store_put_attribute(store, STORE_PARAMETERS, "unwrapped", H5T_NATIVE_INT, 1, &(int){frame->settings.unwrap});
+    return true;
 }
 
 static void set_frame_count(TrajectoryWriter *writer, int64_t frames)
@@ -109,44 +117,90 @@ static void set_frame_count(TrajectoryWriter *writer, int64_t frames)
     writer->frame_count = frames;
 }
 
+typedef struct {
+    TrajectoryWriter *writer;
+    Series series;
+} SeriesTarget;
+
+static void write_into_first_frame(int64_t first, MdRows piece, void *context)
+{
+    const SeriesTarget *target = context;
+    Store *store = &target->writer->store;
+    const SeriesLayout *layout = &target->writer->frame.layout[target->series];
+    const hid_t dataset = target->writer->dataset[target->series];
+    if (store->failed)
+        return;
+    const hsize_t corner[4] = {0, first}, shape[4] = {1, piece.count, layout->shape[2], layout->shape[3]};
+    store_note(store, H5Dset_extent(dataset, layout->shape));
+    const hid_t memory = H5Screate_simple(layout->rank, shape, NULL), space = H5Dget_space(dataset);
+    store_note(store, H5Sselect_hyperslab(space, H5S_SELECT_SET, corner, NULL, shape, NULL));
+    store_note(store, H5Dwrite(dataset, h5md_type(target->series), memory, space, H5P_DEFAULT, piece.data));
+    H5Sclose(space);
+    H5Sclose(memory);
+}
+
+static void write_past_the_end(int64_t first, MdRows piece, void *context)
+{
+    const SeriesTarget *target = context;
+    TrajectoryWriter *writer = target->writer;
+    const SeriesLayout *layout = &writer->frame.layout[target->series];
+    for (int64_t row = 0; row < piece.count && !writer->store.failed; row += (int64_t)layout->chunk[1]) {
+        const hsize_t corner[4] = {writer->frame_count, first + row};
+        store_note(&writer->store,
+                   H5Dwrite_chunk(writer->dataset[target->series], H5P_DEFAULT, 0, corner, layout->chunk_bytes,
+                                  (const char *)piece.data + row * piece.row_bytes));
+    }
+}
+
+static bool write_rows(TrajectoryWriter *writer, ChunkVisitor *write, MdError *err)
+{
+    const Frame *frame = &writer->frame;
+    for (Series series = 0; series < SERIES_COUNT; series++) {
+        if (!frame->row[series])
+            continue;
+        const SeriesLayout *layout = &frame->layout[series];
+        const bool shared = frame_is_shared(series);
+        const MdRows rows = {frame->row[series], shared ? frame->own_count : (int64_t)layout->shape[1],
+                             layout->chunk_bytes / layout->chunk[1]};
+        SeriesTarget target = {writer, series};
+        if (!to_leader_in_chunks(shared ? team_of(writer) : NULL, rows, (int64_t)layout->chunk[1], write, &target, err))
+            return false;
+    }
+    return true;
+}
+
 /* The datasets come first, so that their headers share the first page and one write commits a frame in all of them. */
-static void create_file(TrajectoryWriter *writer, const char *path)
+static bool create_file(TrajectoryWriter *writer, const char *path, MdError *err)
 {
     Store *store = &writer->store;
-    *store = store_open(path, STORE_CREATE_GROWING);
+    *store = store_open_in_team(team_of(writer), path, STORE_CREATE_GROWING);
     for (Series series = 0; series < SERIES_COUNT && !store->failed; series++)
         if (writer->frame.row[series])
             writer->dataset[series] = create_series(writer, series);
     for (Series series = 0; series < SERIES_COUNT; series++)
         if (writer->frame.row[series])
             link_series(writer, series);
-    put_description(store, &writer->frame);
-
-    for (Series series = 0; series < SERIES_COUNT && !store->failed; series++) {
-        if (!writer->frame.row[series])
-            continue;
-        const hid_t dataset = writer->dataset[series];
-        store_note(store, H5Dset_extent(dataset, writer->frame.layout[series].shape));
-        store_note(store,
-                   H5Dwrite(dataset, h5md_type(series), H5S_ALL, H5S_ALL, H5P_DEFAULT, writer->frame.row[series]));
-    }
+    const bool sent = put_description(store, &writer->frame, err) && write_rows(writer, write_into_first_frame, err);
+    store_require(store, sent);
     store_flush(store);
     writer->frame_count = 1;
+    return sent;
 }
 
-static void write_first_frame(TrajectoryWriter *writer)
+static bool write_first_frame(TrajectoryWriter *writer, MdError *err)
 {
     char partial[PATH_MAX + sizeof ".part"];
     snprintf(partial, sizeof partial, "%s.part", writer->path);
-    create_file(writer, partial);
+    const bool sent = create_file(writer, partial, err);
     if (!writer->store.failed)
         store_note(&writer->store, rename(partial, writer->path));
-    if (writer->store.failed)
+    if (!store_is_well(&writer->store))
         unlink(partial);
+    return sent;
 }
 
 /* The data goes in just past the datasets' end, where no reader looks. Only once it is in the file do they grow. */
-static void write_later_frame(TrajectoryWriter *writer)
+static bool write_later_frame(TrajectoryWriter *writer, MdError *err)
 {
     const Frame *frame = &writer->frame;
     Store *store = &writer->store;
@@ -155,63 +209,74 @@ static void write_later_frame(TrajectoryWriter *writer)
         bytes += frame->layout[series].chunk_count * (int64_t)frame->layout[series].chunk_bytes;
     store_reserve(store, bytes);
 
-    for (Series series = 0; series < SERIES_COUNT; series++) {
-        const SeriesLayout *layout = &frame->layout[series];
-        const size_t size = layout->chunk_bytes;
-        for (int64_t chunk = 0; chunk < layout->chunk_count && !store->failed; chunk++) {
-            const hsize_t corner[4] = {writer->frame_count, chunk * layout->chunk[1]};
-            const char *data = (const char *)frame->row[series] + chunk * size;
-            store_note(store, H5Dwrite_chunk(writer->dataset[series], H5P_DEFAULT, 0, corner, size, data));
-        }
-    }
+    const bool sent = write_rows(writer, write_past_the_end, err);
+    store_require(store, sent);
     store_flush(store);
     set_frame_count(writer, writer->frame_count + 1);
+    return sent;
 }
 
 static bool report(const TrajectoryWriter *writer, MdError *err)
 {
-    return !writer->store.failed || store_fail_write(&writer->store, writer->path, err);
+    return store_is_well(&writer->store) || store_fail_write(&writer->store, writer->path, err);
 }
 
 bool trajectory_writer_append(TrajectoryWriter *writer, const MdState *state, MdError *err)
 {
-    if (!frame_fill(&writer->frame, state, err))
+    if (!frame_fill(&writer->frame, state, err) ||
+        !(writer->frame_count == 0 ? write_first_frame : write_later_frame)(writer, err))
         return false;
-    if (writer->frame_count == 0)
-        write_first_frame(writer);
-    else
-        write_later_frame(writer);
     writer->last_step = state->progress.step;
     return report(writer, err);
 }
 
-/* With emitters, a run of another length has more or fewer particles, and the first ones are the same. */
-static bool has_same_particles(Store *store, const Frame *frame)
+typedef struct {
+    Store *store;
+    const char *name;
+    int64_t count;
+    bool match;
+} StoredIds;
+
+static void compare_ids(int64_t first, MdRows piece, void *context)
 {
-    const bool grows = h5md_has(store, SERIES_ID);
-    const int64_t count = store_rows(store, h5md_all_ids(grows));
-    if (count != frame->count && !grows)
-        return false;
-    int64_t *stored = count > 0 ? calloc(count, sizeof *stored) : NULL;
+    StoredIds *ids = context;
+    const int64_t count = piece.count < ids->count - first ? piece.count : ids->count - first;
+    if (!ids->match || count <= 0)
+        return;
+    int64_t *stored = calloc(count, sizeof *stored);
     if (!stored) {
-        store_note(store, -1);
-        return false;
+        store_note(ids->store, -1);
+        return;
     }
-    store_get(store, h5md_all_ids(grows), H5T_NATIVE_INT64, count, stored);
-    const MdSystem *system = &frame->model->system;
-    bool same = true;
-    for (int64_t k = 0, row = 0; k < system->count && row < count; k++)
-        if (!frame->settings.member || frame->settings.member[k])
-            same &= stored[row++] == system->id[k];
+    store_get_rows(ids->store, ids->name, H5T_NATIVE_INT64, ids->count, 1, (MdShare){first, count}, stored);
+    ids->match = memcmp(stored, piece.data, count * sizeof *stored) == 0;
     free(stored);
-    return same;
 }
 
-static bool has_same_contents(TrajectoryWriter *writer)
+/* Only the leader learns the answer. With emitters, a run of another length has more or fewer particles, and the first
+ * ones are the same. */
+static bool compare_particles(TrajectoryWriter *writer, bool *same, MdError *err)
+{
+    const Frame *frame = &writer->frame;
+    const MdSystem *system = &frame->model->system;
+    const bool grows = h5md_has(&writer->store, SERIES_ID);
+    StoredIds ids = {.store = &writer->store, .name = h5md_all_ids(grows)};
+    ids.count = store_rows(ids.store, ids.name);
+    store_require(ids.store, ids.count > 0);
+    ids.match = ids.count == frame->count || grows;
+    MdRows rows = {system->id, system->count, sizeof *system->id};
+    const bool compared = identity_pick(&rows, frame->settings.member, err) &&
+                          to_leader_in_chunks(system->team, rows, IDS_PER_PIECE, compare_ids, &ids, err);
+    free(rows.data);
+    *same = ids.match;
+    return compared;
+}
+
+static bool has_same_fields(TrajectoryWriter *writer)
 {
     int unwrapped = 0;
     store_get_attribute(&writer->store, STORE_PARAMETERS, "unwrapped", H5T_NATIVE_INT, 1, &unwrapped);
-    bool same = unwrapped == writer->frame.settings.unwrap && has_same_particles(&writer->store, &writer->frame);
+    bool same = unwrapped == writer->frame.settings.unwrap;
     for (Series series = 0; series < SERIES_COUNT; series++)
         same &= (writer->dataset[series] > 0) == (writer->frame.row[series] != NULL);
     return same;
@@ -261,12 +326,10 @@ static bool fit_particle_count(TrajectoryWriter *writer, MdError *err)
     snprintf(partial, sizeof partial, "%s.part", writer->path);
     h5md_get_placement(&old, &writer->frame.placement);
     frame_park(&writer->frame, 0);
+    bool sent = true;
     for (int64_t index = 0; index < frames && !old.failed && !writer->store.failed; index++) {
         copy_frame(&old, index, count, buffer, &writer->frame);
-        if (index == 0)
-            create_file(writer, partial);
-        else
-            write_later_frame(writer);
+        sent = index == 0 ? create_file(writer, partial, err) : write_later_frame(writer, err);
     }
     free(buffer);
     writer->last_step = last_step;
@@ -276,14 +339,12 @@ static bool fit_particle_count(TrajectoryWriter *writer, MdError *err)
     if (read && !writer->store.failed)
         store_note(&writer->store, rename(partial, writer->path));
     unlink(partial);
-    return read && report(writer, err);
+    return read && sent && report(writer, err);
 }
 
-bool trajectory_writer_resume(TrajectoryWriter *writer, int64_t last_step, TrajectoryFit *fit, MdError *err)
+static bool cut_back(TrajectoryWriter *writer, int64_t last_step, bool same_particles, TrajectoryFit *fit, MdError *err)
 {
     Store *store = &writer->store;
-    *store = store_open(writer->path, STORE_REOPEN_GROWING);
-    store_require(store, identity_is(store, STORE_TRAJECTORY));
     int64_t frames = open_series(writer);
     for (; frames > 0 && !store->failed; frames--) {
         h5md_get_row(store, SERIES_STEP, frames - 1, 0, H5T_NATIVE_INT64, &writer->last_step);
@@ -291,7 +352,7 @@ bool trajectory_writer_resume(TrajectoryWriter *writer, int64_t last_step, Traje
         if (writer->last_step <= last_step && (writer->last_step > 0 || frames == 1))
             break;
     }
-    const bool same = has_same_contents(writer);
+    const bool same = has_same_fields(writer) && same_particles;
     if (store->failed && store->cause)
         return report(writer, err);
     *fit = store->failed ? TRAJECTORY_DAMAGED : same || frames == 0 ? TRAJECTORY_CONTINUES : TRAJECTORY_DIFFERS;
@@ -310,6 +371,20 @@ bool trajectory_writer_resume(TrajectoryWriter *writer, int64_t last_step, Traje
     return writer->frame_count == 0 || !writer->frame.row[SERIES_ID] || fit_particle_count(writer, err);
 }
 
+bool trajectory_writer_resume(TrajectoryWriter *writer, int64_t last_step, TrajectoryFit *fit, MdError *err)
+{
+    MdTeam *team = team_of(writer);
+    Store *store = &writer->store;
+    *store = store_open_in_team(team, writer->path, STORE_REOPEN_GROWING);
+    store_require(store, identity_is(store, STORE_TRAJECTORY));
+    bool same_particles = false;
+    return compare_particles(writer, &same_particles, err) &&
+           (!md_team_leads(team) || cut_back(writer, last_step, same_particles, fit, err)) &&
+           md_team_broadcast(team, 0, fit, sizeof *fit, err) &&
+           md_team_broadcast(team, 0, &writer->frame_count, sizeof writer->frame_count, err) &&
+           md_team_broadcast(team, 0, &writer->last_step, sizeof writer->last_step, err);
+}
+
 bool trajectory_writer_sync(TrajectoryWriter *writer, MdError *err)
 {
     if (writer->frame_count > 0)
@@ -321,7 +396,7 @@ bool trajectory_writer_close(TrajectoryWriter *writer, MdError *err)
 {
     frame_free(&writer->frame);
     /* Closing after a failure would write half-updated metadata into a file that is still whole. */
-    if (writer->store.failed)
+    if (!store_is_well(&writer->store))
         return false;
     close_file(writer);
     return report(writer, err);

@@ -1,4 +1,5 @@
-/* Appends frames to an H5MD file so that it opens, with every finished frame, at whatever moment the process dies. */
+/* Appends frames to an H5MD file so that it opens, with every finished frame, at whatever moment the process dies.
+ * In a team all ranks make these calls, and the leader writes. */
 #ifndef IO_STORE_TRAJECTORY_WRITER_H
 #define IO_STORE_TRAJECTORY_WRITER_H
 

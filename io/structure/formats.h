@@ -17,7 +17,8 @@ bool data_is_header_row(const TextRow *row);
 /* In a data file whose Masses heading has this comment, each row's comment is the type's name. */
 #define DATA_NAMED_MASSES "named"
 
+/* In a team, the whole system goes to the leader's stream. */
 bool data_write(FILE *stream, const MdSystem *system, const TypeTables *types, MdUnitSystem units, MdError *err);
-void xyz_write(FILE *stream, const MdSystem *system, const double (*force)[3], MdUnitSystem units);
+bool xyz_write(FILE *stream, const MdSystem *system, const double (*force)[3], MdUnitSystem units, MdError *err);
 
 #endif

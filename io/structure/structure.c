@@ -71,15 +71,14 @@ static bool write_text(FILE *stream, const char *path, const MdSystem *system, c
     const char *extension = strrchr(path, '.');
     if (extension && text_same_letters(extension, ".data"))
         return data_write(stream, system, types, units, err) || md_fail_within(err, "cannot write %s", path);
-    xyz_write(stream, system, force, units);
-    return true;
+    return xyz_write(stream, system, force, units, err);
 }
 
 bool structure_write(const char *path, const MdSystem *system, const TypeTables *types, const double (*force)[3],
                      MdUnitSystem units, MdError *err)
 {
     AtomicFile file;
-    if (!atomic_file_open(&file, path, err))
+    if (!atomic_file_open_in_team(&file, system->team, path, err))
         return false;
     /* A program that embeds this one may have chosen a decimal comma. */
     const locale_t with_point = newlocale(LC_NUMERIC_MASK, "C", (locale_t)0), before = uselocale(with_point);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "io/structure/formats.h"
+#include "io/team/to_leader.h"
 #include "md/model/elements.h"
 #include "md/model/link_styles.h"
 #include "md/model/tensor.h"
@@ -55,42 +56,83 @@ static void put_xyz_box(FILE *stream, const MdBox *box)
     fputc('"', stream);
 }
 
-void xyz_write(FILE *stream, const MdSystem *system, const double (*force)[3], MdUnitSystem units)
-{
-    const int64_t count = system->count;
-    const bool with_masses = count_nonzero(system->mass, count) == count;
-    const bool with_charges = count_nonzero(system->charge, count) > 0;
-    const bool with_ids = count > 0 && (system->id[0] != 1 || system->id[count - 1] != count);
+/* What the rows of a file hold, which rests on the particles of all ranks. */
+typedef struct {
+    const MdSystem *system;
+    bool with_masses, with_charges, with_ids, with_molecules;
+    int64_t id_shift; /* XYZ ids may start at 0, but LAMMPS's may not. */
+
+    const double (*force)[3];
     const char *symbol[MD_MAX_SPECIES];
+    double rotation[3][3];
+} Layout;
+
+static bool lay_out(const MdSystem *system, Layout *layout, MdError *err)
+{
+    enum { MASSES, NO_CHARGES, PLAIN_IDS, NO_MOLECULES, NO_ID_ZERO, QUESTION_COUNT };
+    const int64_t count = system->count, first = system->first, *id = system->id;
+    int64_t all_have[QUESTION_COUNT] = {
+        [MASSES] = count_nonzero(system->mass, count) == count,
+        [NO_CHARGES] = count_nonzero(system->charge, count) == 0,
+        [PLAIN_IDS] = count == 0 || (id[0] == first + 1 && id[count - 1] == first + count),
+        [NO_MOLECULES] = !system->molecule && !md_system_has_links(system),
+        [NO_ID_ZERO] = count == 0 || first > 0 || id[0] != 0,
+    };
+    const bool agreed = md_team_least(system->team, all_have, QUESTION_COUNT, err);
+    *layout = (Layout){.system = system,
+                       .with_masses = all_have[MASSES],
+                       .with_charges = !all_have[NO_CHARGES],
+                       .with_ids = !all_have[PLAIN_IDS],
+                       .with_molecules = !all_have[NO_MOLECULES],
+                       .id_shift = !all_have[NO_ID_ZERO]};
+    return agreed;
+}
+
+static bool put_rows(FILE *stream, Layout *layout, RowPrinter *print, MdError *err)
+{
+    return to_leader_as_text(layout->system->team, stream, layout->system->count, print, layout, err);
+}
+
+static void put_xyz_row(FILE *stream, int64_t k, void *context)
+{
+    const Layout *layout = context;
+    const MdSystem *system = layout->system;
+    fputs(layout->symbol[system->species_of[k]], stream);
+    put_name(stream, system->species[system->species_of[k]].name);
+    put_vector(stream, system->position[k]);
+    put_vector(stream, system->velocity[k]);
+    if (layout->force)
+        put_vector(stream, layout->force[k]);
+    if (layout->with_masses)
+        put_number(stream, " ", system->mass[k]);
+    if (layout->with_charges)
+        put_number(stream, " ", system->charge[k]);
+    if (layout->with_ids)
+        fprintf(stream, " %" PRId64, system->id[k]);
+    fputc('\n', stream);
+}
+
+bool xyz_write(FILE *stream, const MdSystem *system, const double (*force)[3], MdUnitSystem units, MdError *err)
+{
+    Layout layout;
+    if (!lay_out(system, &layout, err))
+        return false;
+    layout.force = force;
     for (int k = 0; k < system->species_count; k++) {
         const MdSpecies *species = &system->species[k];
         const char *element = species->element[0] ? species->element : species->name;
-        symbol[k] = md_is_element(element) ? element : "X";
+        layout.symbol[k] = md_is_element(element) ? element : "X";
     }
 
-    fprintf(stream, "%" PRId64 "\n", count);
+    fprintf(stream, "%" PRId64 "\n", md_system_total(system));
     put_xyz_box(stream, &system->box);
     fprintf(stream, " Properties=species:S:1:type:S:1:pos:R:3:vel:R:3%s%s%s%s units=%s\n", force ? ":forces:R:3" : "",
-            with_masses ? ":masses:R:1" : "", with_charges ? ":initial_charges:R:1" : "", with_ids ? ":id:I:1" : "",
-            md_units(units)->name);
-    for (int64_t k = 0; k < count && !ferror(stream); k++) {
-        fputs(symbol[system->species_of[k]], stream);
-        put_name(stream, system->species[system->species_of[k]].name);
-        put_vector(stream, system->position[k]);
-        put_vector(stream, system->velocity[k]);
-        if (force)
-            put_vector(stream, force[k]);
-        if (with_masses)
-            put_number(stream, " ", system->mass[k]);
-        if (with_charges)
-            put_number(stream, " ", system->charge[k]);
-        if (with_ids)
-            fprintf(stream, " %" PRId64, system->id[k]);
-        fputc('\n', stream);
-    }
+            layout.with_masses ? ":masses:R:1" : "", layout.with_charges ? ":initial_charges:R:1" : "",
+            layout.with_ids ? ":id:I:1" : "", md_units(units)->name);
+    return put_rows(stream, &layout, put_xyz_row, err);
 }
 
-static bool find_type_masses(const MdSystem *system, double *type_mass, MdError *err)
+static bool match_type_masses(const MdSystem *system, double *type_mass, MdError *err)
 {
     for (int64_t k = 0; k < system->count; k++) {
         const int species = system->species_of[k];
@@ -102,6 +144,14 @@ static bool find_type_masses(const MdSystem *system, double *type_mass, MdError 
         type_mass[species] = system->mass[k];
     }
     return true;
+}
+
+/* The second pass holds each rank's masses against those of the others. */
+static bool find_type_masses(const MdSystem *system, double *type_mass, MdError *err)
+{
+    return match_type_masses(system, type_mass, err) &&
+           md_team_combine(system->team, MD_GREATEST, type_mass, system->species_count, err) &&
+           match_type_masses(system, type_mass, err);
 }
 
 /* Names go in comments, since LAMMPS before 2023 refuses a file with type labels. */
@@ -149,7 +199,7 @@ static void end_with_rotated(FILE *stream, double rotation[3][3], const double v
 
 static void put_counts(FILE *stream, const MdSystem *system)
 {
-    fprintf(stream, "%" PRId64 " atoms\n%d atom types\n", system->count, system->species_count);
+    fprintf(stream, "%" PRId64 " atoms\n%d atom types\n", md_system_total(system), system->species_count);
     for (MdLinkKind kind = 0; kind < MD_LINK_KINDS; kind++)
         if (system->links[kind].count > 0)
             fprintf(stream, "%" PRId64 " %s\n%d %s types\n", system->links[kind].count, md_link_names(kind).several,
@@ -197,42 +247,49 @@ static void put_links(FILE *stream, const MdSystem *system, MdLinkKind kind)
     }
 }
 
+static void put_atom_row(FILE *stream, int64_t k, void *context)
+{
+    Layout *layout = context;
+    const MdSystem *system = layout->system;
+    fprintf(stream, "%" PRIu64, (uint64_t)system->id[k] + layout->id_shift);
+    if (layout->with_molecules)
+        fprintf(stream, " %" PRId64, system->molecule ? system->molecule[k] : 0);
+    fprintf(stream, " %d", system->species_of[k] + 1);
+    if (layout->with_charges)
+        put_number(stream, " ", system->charge[k]);
+    end_with_rotated(stream, layout->rotation, system->position[k]);
+}
+
+static void put_velocity_row(FILE *stream, int64_t k, void *context)
+{
+    Layout *layout = context;
+    fprintf(stream, "%" PRIu64, (uint64_t)layout->system->id[k] + layout->id_shift);
+    end_with_rotated(stream, layout->rotation, layout->system->velocity[k]);
+}
+
 bool data_write(FILE *stream, const MdSystem *system, const TypeTables *types, MdUnitSystem units, MdError *err)
 {
-    const int64_t count = system->count;
-    const bool with_masses = count_nonzero(system->mass, count) == count;
-    const bool with_charges = count_nonzero(system->charge, count) > 0;
-    const bool with_molecules = system->molecule || md_system_has_links(system);
-    const int64_t id_shift = count > 0 && system->id[0] == 0; /* XYZ ids may start at 0, but LAMMPS's may not. */
-    double type_mass[MD_MAX_SPECIES] = {0}, rotation[3][3];
-    if (with_masses && !find_type_masses(system, type_mass, err))
+    Layout layout;
+    double type_mass[MD_MAX_SPECIES] = {0};
+    if (!lay_out(system, &layout, err) || (layout.with_masses && !find_type_masses(system, type_mass, err)))
         return false;
 
     fprintf(stream, "LAMMPS data file from mdrun, units = %s\n\n", md_units(units)->name);
     put_counts(stream, system);
-    put_data_box(stream, &system->box, rotation);
-    if (with_masses)
+    put_data_box(stream, &system->box, layout.rotation);
+    if (layout.with_masses)
         put_masses(stream, system, type_mass);
     if (types)
         put_types(stream, system, types);
 
     /* Positions stay unwrapped, which is exact. LAMMPS wraps them and sets the image flags as it reads. */
     static const char *const STYLES[2][2] = {{"atomic", "charge"}, {"molecular", "full"}};
-    fprintf(stream, "\nAtoms # %s\n\n", STYLES[with_molecules][with_charges]);
-    for (int64_t k = 0; k < count && !ferror(stream); k++) {
-        fprintf(stream, "%" PRIu64, (uint64_t)system->id[k] + id_shift);
-        if (with_molecules)
-            fprintf(stream, " %" PRId64, system->molecule ? system->molecule[k] : 0);
-        fprintf(stream, " %d", system->species_of[k] + 1);
-        if (with_charges)
-            put_number(stream, " ", system->charge[k]);
-        end_with_rotated(stream, rotation, system->position[k]);
-    }
+    fprintf(stream, "\nAtoms # %s\n\n", STYLES[layout.with_molecules][layout.with_charges]);
+    if (!put_rows(stream, &layout, put_atom_row, err))
+        return false;
     fputs("\nVelocities\n\n", stream);
-    for (int64_t k = 0; k < count && !ferror(stream); k++) {
-        fprintf(stream, "%" PRIu64, (uint64_t)system->id[k] + id_shift);
-        end_with_rotated(stream, rotation, system->velocity[k]);
-    }
+    if (!put_rows(stream, &layout, put_velocity_row, err))
+        return false;
     for (MdLinkKind kind = 0; kind < MD_LINK_KINDS; kind++)
         put_links(stream, system, kind);
     return true;

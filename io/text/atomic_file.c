@@ -57,6 +57,14 @@ bool atomic_file_open(AtomicFile *file, const char *path, MdError *err)
     return false;
 }
 
+bool atomic_file_open_in_team(AtomicFile *file, const MdTeam *team, const char *path, MdError *err)
+{
+    if (md_team_leads(team))
+        return atomic_file_open(file, path, err);
+    *file = (AtomicFile){.path = path, .stream = fopen("/dev/null", "wb")};
+    return file->stream || cannot_write(path, errno, err);
+}
+
 bool atomic_file_commit(AtomicFile *file, MdError *err)
 {
     int cause = 0;
@@ -65,8 +73,8 @@ bool atomic_file_commit(AtomicFile *file, MdError *err)
     if (fclose(file->stream) != 0 && cause == 0)
         cause = errno;
     file->stream = NULL;
-    const bool done =
-        cause == 0 ? atomic_file_replace(file->aside, file->path, err) : cannot_write(file->path, cause, err);
+    const bool done = cause == 0 ? !file->aside || atomic_file_replace(file->aside, file->path, err)
+                                 : cannot_write(file->path, cause, err);
     atomic_file_abandon(file);
     return done;
 }

@@ -99,16 +99,23 @@ TEST(a_many_body_term_is_said_to_ignore_bonds)
     assert_int_equal(warnings.count, 0);
 }
 
+static Fingerprint loaded_fingerprint(void)
+{
+    Fingerprint fingerprint;
+    CHECK_OK(fingerprint_of(&input.model, &fingerprint, &errors), &errors);
+    return fingerprint;
+}
+
 TEST(the_fingerprint_follows_the_molecules)
 {
     LOAD(CRYSTAL);
-    assert_int_equal(fingerprint_of(&input.model).molecules, 0);
+    assert_int_equal(loaded_fingerprint().molecules, 0);
     write_chain(BOND_COEFFS OTHER_COEFFS);
     LOAD(CHAIN);
-    const Fingerprint before = fingerprint_of(&input.model);
+    const Fingerprint before = loaded_fingerprint();
     write_chain("Bond Coeffs\n1 300 1\n2 11 1.5\n" OTHER_COEFFS);
     LOAD(CHAIN);
-    const Fingerprint after = fingerprint_of(&input.model);
+    const Fingerprint after = loaded_fingerprint();
     assert_false(fingerprint_matches(&after, &before, &errors));
     CHECK_MENTIONS(errors.text, "topology or coefficients have changed");
 }

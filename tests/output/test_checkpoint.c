@@ -49,12 +49,13 @@ static const char *write_sample(Checkpoint *checkpoint)
         model.system.id[k] = 10 * k + 3;
         model.system.mass[k] = 63.5;
     }
-    *checkpoint = (Checkpoint){.input_text = strdup("units = \"metal\";\n"),
-                               .fingerprint = fingerprint_of(&model),
-                               .records = calloc(1, sizeof(StageRecord))};
+    *checkpoint = (Checkpoint){.input_text = strdup("units = \"metal\";\n"), .records = calloc(1, sizeof(StageRecord))};
     assert_non_null(checkpoint->records);
+    CHECK_OK(fingerprint_of(&model, &checkpoint->fingerprint, &err), &err);
     *checkpoint->records = (StageRecord){.steps = 5000000000, .loop_seconds = 12.5};
     make_state(&checkpoint->state);
+    CHECK_OK(md_state_allocate_cuts(&checkpoint->state, 2, &err), &err);
+    memcpy(checkpoint->state.cut, (const double[2][2]){{0, 0.4}, {2, 0.7}}, sizeof(double[2][2]));
     const char *path = scratch_path("checkpoint.h5");
     CHECK_OK(checkpoint_write(path, checkpoint, &model, &err), &err);
     md_system_free(&model.system);
@@ -67,6 +68,8 @@ static void check_same(const Checkpoint *read, const Checkpoint *written)
     for (const MdStateField *field = md_state_fields(); field->name; field++)
         assert_memory_equal(md_state_field_data(&read->state, field), md_state_field_data(&written->state, field),
                             field_bytes(field));
+    assert_int_equal(read->state.cut_count, written->state.cut_count);
+    assert_memory_equal(read->state.cut, written->state.cut, written->state.cut_count * sizeof *read->state.cut);
     assert_string_equal(read->input_text, written->input_text);
     assert_memory_equal(&read->fingerprint, &written->fingerprint, sizeof(Fingerprint));
     assert_memory_equal(read->records, written->records, sizeof(StageRecord));
@@ -77,7 +80,7 @@ TEST(every_field_comes_back_bit_for_bit)
     Checkpoint written, read;
     MdError err = {0};
     bool damaged = true;
-    CHECK_OK(checkpoint_read(write_sample(&written), MD_UNITS_METAL, &read, &damaged, &err), &err);
+    CHECK_OK(checkpoint_read(write_sample(&written), MD_UNITS_METAL, NULL, &read, &damaged, &err), &err);
     assert_false(damaged);
     check_same(&read, &written);
     checkpoint_free(&read);
@@ -96,7 +99,8 @@ TEST(a_flipped_bit_is_caught_or_harmless)
         bytes[at] = (char)(bytes[at] ^ 1 << at % 8);
         MdError err = {0};
         bool damaged = false;
-        if (checkpoint_read(scratch_write_bytes("flipped.h5", bytes, size), MD_UNITS_METAL, &read, &damaged, &err))
+        if (checkpoint_read(scratch_write_bytes("flipped.h5", bytes, size), MD_UNITS_METAL, NULL, &read, &damaged,
+                            &err))
             check_same(&read, &written);
         else
             assert_true(damaged);

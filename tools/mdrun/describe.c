@@ -32,17 +32,14 @@ static void describe_device(const MdDevice *device)
         printf("           No GPU: %s\n", device->why_not_gpu);
 }
 
-static void describe_system(const MdModel *model)
+static void describe_system(const MdModel *model, const int64_t *populations)
 {
     static const char *const BOUNDARIES[] = {[MD_PERIODIC] = "periodic", [MD_OPEN] = "open", [MD_REFLECT] = "reflect"};
     const MdSystem *system = &model->system;
     const MdUnits *units = md_units(model->units);
-    long long counts[MD_MAX_SPECIES] = {0};
-    for (int64_t k = 0; k < system->count; k++)
-        counts[system->species_of[k]]++;
-    printf("Particles  %lld (", (long long)system->count);
+    printf("Particles  %lld (", (long long)md_system_total(system));
     for (int k = 0; k < system->species_count && k < MOST_SPECIES_LISTED; k++)
-        printf("%s%s: %lld", k ? ", " : "", system->species[k].name, counts[k]);
+        printf("%s%s: %lld", k ? ", " : "", system->species[k].name, (long long)populations[k]);
     printf("%s)", system->species_count > MOST_SPECIES_LISTED ? ", ..." : "");
     if (model->emission.count > 0)
         printf(" at the end and %lld at the start", (long long)model->emission.initial_count);
@@ -153,12 +150,16 @@ static void describe_molecules(const MdModel *model)
         printf("\n");
 }
 
-void describe_setup(const Input *input, const MdDevice *device, const MdPlan *plan, const char *folder)
+void describe_setup(const Input *input, const int64_t *populations, const MdDevice *device, const MdPlan *plan,
+                    const char *folder)
 {
     const OutputSettings *output = &input->output;
+    const MdTeam *team = input->model.system.team;
     printf("mdrun %s\n", md_version());
     describe_device(device);
-    describe_system(&input->model);
+    if (team)
+        printf("Ranks      %d, of which %d on this machine; each has such a device\n", team->size, team->local_size);
+    describe_system(&input->model, populations);
     describe_forces(&input->model, plan);
     describe_coulomb(&input->model, &plan->coulomb);
     describe_field(input);
@@ -168,8 +169,8 @@ void describe_setup(const Input *input, const MdDevice *device, const MdPlan *pl
     print_bytes("Memory     about ", plan->host_bytes + outputs_host_bytes(input));
     if (device->kind == MD_DEVICE_GPU)
         print_bytes(" on the host and ", plan->gpu_bytes);
-    printf("%s\nOutput     %s: a row every %lld steps", device->kind == MD_DEVICE_GPU ? " on the GPU" : "", folder,
-           (long long)output->thermo_every);
+    printf("%s%s\nOutput     %s: a row every %lld steps", device->kind == MD_DEVICE_GPU ? " on the GPU" : "",
+           team ? " for each rank" : "", folder, (long long)output->thermo_every);
     if (output->flux_every)
         printf(", crossings every %lld", (long long)output->flux_every);
     if (output->trajectory.every)

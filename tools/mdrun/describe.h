@@ -5,8 +5,9 @@
 #include "io/input/input.h"
 #include "md/md.h"
 
-/* The device, the particles, the forces, the outputs and the memory. */
-void describe_setup(const Input *input, const MdDevice *device, const MdPlan *plan, const char *folder);
+/* The device, the particles, the forces, the outputs and the memory. `populations` is by species. */
+void describe_setup(const Input *input, const int64_t *populations, const MdDevice *device, const MdPlan *plan,
+                    const char *folder);
 
 void describe_stage(const MdModel *model, int index);
 

@@ -10,12 +10,12 @@
 enum { BAR_WIDTH = 24, STEP_WIDTH = 10, COLUMN_WIDTH = 12, COLUMN_COUNT = 6, DURATION_CAPACITY = 32 };
 static const double SECONDS_BETWEEN_BARS = 0.1, SECONDS_BETWEEN_LOG_LINES = 60;
 
-Display display_start(bool quiet)
+Display display_start(bool quiet, bool is_mute)
 {
     /* Flushed by the clock: a write for every line would slow a fast run down. */
     static char buffer[1 << 16];
     setvbuf(stdout, buffer, _IOFBF, sizeof buffer);
-    return (Display){.quiet = quiet, .on_terminal = isatty(STDOUT_FILENO)};
+    return (Display){.quiet = quiet || is_mute, .is_mute = is_mute, .on_terminal = isatty(STDOUT_FILENO)};
 }
 
 static void erase_bar(Display *display)
@@ -29,7 +29,7 @@ void display_problems(Display *display, const char *label, MdError *problems)
 {
     erase_bar(display);
     fflush(stdout);
-    for (const char *line = problems->text; *line;) {
+    for (const char *line = problems->text; *line && !display->is_mute;) {
         const size_t length = strcspn(line, "\n");
         fprintf(stderr, "mdrun: %s: %.*s\n", label, (int)length, line);
         line += length + (line[length] == '\n');
@@ -85,9 +85,9 @@ static void print_progress(Display *display, const Run *run, double now)
 {
     double done = 0, total = 0;
     run_count_steps(run, &done, &total);
-    if (done <= display->start_steps || done >= total)
+    if (done <= run->start_steps || done >= total)
         return;
-    const double rate = (done - display->start_steps) / (now - display->start_clock);
+    const double rate = (done - run->start_steps) / (now - display->start_clock);
     erase_bar(display);
     for (int k = 0; display->on_terminal && k < BAR_WIDTH; k++)
         printf("%s%c%s", k == 0 ? "[" : "", k + 1 <= BAR_WIDTH * done / total ? '#' : '-',
@@ -132,15 +132,12 @@ static void print_minimum(Display *display, const Run *run, const MdThermo *ther
 
 void display_begin(Display *display, const Run *run, const RunNews *news)
 {
-    double total = 0;
-    run_count_steps(run, &display->start_steps, &total);
     display->start_clock = display->progress_clock = clock_seconds();
     if (display->quiet)
         return;
     const bool resumes = run->source != RESUME_NOTHING;
     if (resumes)
-        printf("Restart    from step %.0f%s\n", display->start_steps,
-               run_is_finished(run) ? ", which is the last" : "");
+        printf("Restart    from step %.0f%s\n", run->start_steps, run_is_finished(run) ? ", which is the last" : "");
     if (!resumes || !md_stage_finished(run->simulation))
         print_stage(display, run);
     if (news->wrote_row)

@@ -6,12 +6,13 @@
 
 typedef struct {
     bool quiet, on_terminal;
+    bool is_mute; /* Even problems are left to another rank. */
     bool shows_bar, needs_heading;
-    double start_clock, start_steps; /* For the time left. */
+    double start_clock; /* For the time left. */
     double progress_clock, flush_clock;
 } Display;
 
-Display display_start(bool quiet);
+Display display_start(bool quiet, bool is_mute);
 
 void display_begin(Display *display, const Run *run, const RunNews *news);
 void display_news(Display *display, const Run *run, const RunNews *news);

@@ -24,13 +24,11 @@ typedef struct {
     Display display;
     Input input;
     MdDevice device;
+    const char *stop_reason; /* Why the ranks have agreed to stop early, or NULL. */
+    Run run;
+    bool has_checkpoint; /* In the folder, once the run is closed. */
     MdError warnings, err;
 } Program;
-
-static Status status_of(const MdError *err)
-{
-    return err->kind == MD_BAD_INPUT ? STATUS_BAD_INPUT : STATUS_FAILURE;
-}
 
 static void show_warnings(Program *program)
 {
@@ -41,118 +39,160 @@ static void show_warnings(Program *program)
 static double seconds_left(const Program *program, const Run *run)
 {
     const double timed = run->outputs.saving_seconds;
-    const double saving = timed > 0 ? timed : SAVING_SECONDS_PER_PARTICLE * (double)program->input.model.system.count;
+    const double saving =
+        timed > 0 ? timed : SAVING_SECONDS_PER_PARTICLE * (double)md_system_total(&program->input.model.system);
     return program->deadline - 3 * saving - clock_seconds();
 }
 
-static Status run_to_the_end(Program *program, Run *run)
+/* One rank's reason to stop is everyone's. */
+static bool agree_on_stop(Program *program, bool is_out_of_time)
+{
+    int64_t votes[2] = {!is_out_of_time, -signals_pending()};
+    if (!md_team_least(program->team, votes, 2, &program->err))
+        return false;
+    program->stop_reason = votes[0] ? signals_name((int)-votes[1]) : "--max-time";
+    return true;
+}
+
+/* A rank that left at once would take the others down with it, so a team looks for signals between its tasks. */
+static bool set_up_goes_on(Program *program)
+{
+    if (!agree_on_stop(program, false))
+        return false;
+    if (program->stop_reason && md_team_leads(program->team))
+        fputs(STOPPED_WHILE_SETTING_UP, stderr);
+    return !program->stop_reason;
+}
+
+static bool run_to_the_end(Program *program, Run *run)
 {
     RunNews news;
-    const char *stop_reason = NULL;
-    while (!run_is_finished(run) && !stop_reason) {
+    while (!run_is_finished(run) && !program->stop_reason) {
         /* The engine's calls shorten towards the deadline, so that the last does not overshoot it. */
         const double seconds = fmin(SECONDS_PER_CALL, seconds_left(program, run) / 4);
         if (!run_advance(run, seconds, &news, &program->err))
-            return STATUS_FAILURE;
+            return false;
         display_news(&program->display, run, &news);
-        if (!run_is_finished(run))
-            stop_reason = seconds_left(program, run) <= 0 ? "--max-time" : signals_pending();
+        if (!run_is_finished(run) && !agree_on_stop(program, seconds_left(program, run) <= 0))
+            return false;
     }
     if (!run_end(run, &program->err))
-        return STATUS_FAILURE;
-    display_end(&program->display, run, stop_reason);
-    return stop_reason ? STATUS_STOPPED : STATUS_FINISHED;
+        return false;
+    display_end(&program->display, run, program->stop_reason);
+    return true;
 }
 
-static Status start_and_run(Program *program, Run *run)
+static void start_and_run(Program *program, Run *run)
 {
-    if (!run_open(run, &program->input, &program->device, program->options.run, &program->warnings, &program->err))
-        return status_of(&program->err);
+    if (!run_open(run, &program->input, &program->device, program->options.run, &program->warnings, &program->err) ||
+        !set_up_goes_on(program))
+        return;
     signals_defer();
     RunNews news;
     if (!run_begin(run, &news, &program->warnings, &program->err))
-        return status_of(&program->err);
+        return;
     show_warnings(program);
     display_begin(&program->display, run, &news);
-    return run_to_the_end(program, run);
+    /* Bad input promises that nothing was written. */
+    if (!run_to_the_end(program, run))
+        program->err.kind = MD_FAILURE;
 }
 
-static Status simulate(Program *program)
+static void simulate(Program *program)
 {
-    static Run run;
-    const Status status = start_and_run(program, &run);
+    start_and_run(program, &program->run);
     MdError while_closing = {0};
-    const bool closed = run_close(&run, program->err.count == 0 ? &program->err : &while_closing);
-    if (status == STATUS_BAD_INPUT || (closed && status != STATUS_FAILURE))
-        return status;
-    show_warnings(program);
-    display_problems(&program->display, "error", &program->err);
-    if (run.outputs.safe_step >= 0)
-        fprintf(stderr, "mdrun: the checkpoint of step %lld in %s is intact\n", (long long)run.outputs.safe_step,
-                run.request.folder);
-    return STATUS_FAILURE;
+    run_close(&program->run, program->err.count == 0 ? &program->err : &while_closing);
+    program->has_checkpoint = program->run.outputs.safe_step >= 0;
 }
 
 /* The model is in memory by now, so only what the outputs add must still fit; the engine checks its own needs. */
 static bool outputs_fit(const Input *input, MdError *err)
 {
-    const double needed = outputs_host_bytes(input), available = md_host_memory_available();
+    const MdTeam *team = input->model.system.team;
+    const double needed = outputs_host_bytes(input) * (team ? team->local_size : 1);
+    const double available = md_host_memory_available();
     return needed <= available ||
            md_fail(err, MD_FAILURE, "writing the outputs needs %.3g GB of host memory, and %.3g GB are free",
                    needed / 1e9, available / 1e9);
 }
 
-static Status check_or_simulate(Program *program)
+static void check_or_simulate(Program *program)
 {
     const Options *options = &program->options;
     const MdModel *model = &program->input.model;
+    const bool quiet = program->display.quiet;
     MdPlan plan;
-    if (!input_load(options->input, &program->input, &program->warnings, &program->err) ||
+    int64_t populations[MD_MAX_SPECIES] = {0};
+    if (!input_load(options->input, &program->input, &program->warnings, &program->err) || !set_up_goes_on(program) ||
         !md_choose_team_device(program->team, options->device, &program->device, &program->err) ||
-        !md_plan(model, &program->device, &plan, &program->err) || !outputs_fit(&program->input, &program->err))
-        return status_of(&program->err);
-    if (!options->quiet)
-        describe_setup(&program->input, &program->device, &plan, options->run.folder);
+        !md_plan(model, &program->device, &plan, &program->err) || !outputs_fit(&program->input, &program->err) ||
+        !md_system_populations(&model->system, populations, &program->err))
+        return;
+    if (!quiet)
+        describe_setup(&program->input, populations, &program->device, &plan, options->run.folder);
     show_warnings(program);
-    if (options->action == ACTION_RUN)
-        return simulate(program);
-    for (int stage = 0; stage < model->stage_count && !options->quiet; stage++)
-        describe_stage(model, stage);
-    if (!options->quiet)
+    if (options->action == ACTION_RUN) {
+        simulate(program);
+    } else if (!quiet) {
+        for (int stage = 0; stage < model->stage_count; stage++)
+            describe_stage(model, stage);
         printf("%s is valid; nothing was written\n", options->input.path);
-    return STATUS_FINISHED;
+    }
 }
 
-static Status act(Program *program)
+static void inform(Action action, MdError *err)
 {
-    switch (program->options.action) {
-    case ACTION_HELP:
+    if (action == ACTION_HELP)
         options_print_help(stdout);
-        break;
-    case ACTION_VERSION:
+    else if (action == ACTION_VERSION)
         printf("mdrun %s\n", md_version());
-        break;
-    case ACTION_REFERENCE:
+    else
         input_write_reference(stdout);
-        break;
-    default:
+    if (fflush(stdout) != 0)
+        md_fail(err, MD_FAILURE, "cannot write to the standard output");
+}
+
+static void act(Program *program)
+{
+    const Action action = program->options.action;
+    if (action == ACTION_RUN || action == ACTION_CHECK) {
+        if (program->team)
+            signals_defer();
         signals_catch(STATUS_STOPPED);
-        return check_or_simulate(program);
+        check_or_simulate(program);
+    } else if (md_team_leads(program->team)) {
+        inform(action, &program->err);
     }
-    return fflush(stdout) == 0 ? STATUS_FINISHED : STATUS_FAILURE;
+}
+
+/* All ranks come here, whatever has happened to each, and leave with the same status. */
+static Status conclude(Program *program)
+{
+    const bool is_well = md_team_settle(program->team, &program->err);
+    show_warnings(program);
+    if (is_well)
+        return program->stop_reason ? STATUS_STOPPED : STATUS_FINISHED;
+    const Status status = program->err.kind == MD_BAD_INPUT ? STATUS_BAD_INPUT : STATUS_FAILURE;
+    display_problems(&program->display, "error", &program->err);
+    if (status == STATUS_FAILURE && program->has_checkpoint && md_team_leads(program->team))
+        fprintf(stderr, "mdrun: the checkpoint of step %lld in %s is intact\n",
+                (long long)program->run.outputs.safe_step, program->options.run.folder);
+    return status;
 }
 
 int main(int argc, char **argv)
 {
     static Program program;
+    const double start = clock_seconds();
     program.team = ranks_join();
     const bool parsed = options_parse(&program.options, argc, argv, &program.err);
     program.options.input.team = program.team;
-    program.deadline = clock_seconds() + program.options.max_seconds;
-    program.display = display_start(program.options.quiet);
-    const Status status = parsed ? act(&program) : status_of(&program.err);
-    show_warnings(&program);
-    display_problems(&program.display, "error", &program.err);
+    program.deadline = start + program.options.max_seconds;
+    program.display = display_start(program.options.quiet, !md_team_leads(program.team));
+    if (parsed)
+        act(&program);
+    const Status status = conclude(&program);
     input_free(&program.input);
     options_free(&program.options);
     ranks_leave();

@@ -16,7 +16,7 @@ static atomic_int pending, deferred, early_status;
 
 static void note_signal(int number)
 {
-    static const char MESSAGE[] = "mdrun: stopped while setting up; nothing was changed\n";
+    static const char MESSAGE[] = STOPPED_WHILE_SETTING_UP;
     pending = number;
     if (deferred)
         return;
@@ -46,10 +46,15 @@ void signals_defer(void)
     deferred = 1;
 }
 
-const char *signals_pending(void)
+int signals_pending(void)
+{
+    return pending;
+}
+
+const char *signals_name(int number)
 {
     int k = 0;
-    while (STOP_SIGNALS[k].name && STOP_SIGNALS[k].number != pending)
+    while (STOP_SIGNALS[k].name && STOP_SIGNALS[k].number != number)
         k++;
     return STOP_SIGNALS[k].name;
 }

@@ -1,0 +1,24 @@
+/* Brings rows that the ranks hold in turn to the leader, which writes them, a bounded piece at a time. */
+#ifndef IO_TEAM_TO_LEADER_H
+#define IO_TEAM_TO_LEADER_H
+
+#include <stdio.h>
+
+#include "md/team.h"
+
+/* How many rows the ranks before this one have, and how many all have. */
+bool to_leader_count(MdTeam *team, int64_t own, int64_t *before, int64_t *total, MdError *err);
+
+/* `first` is the number of the piece's first row. */
+typedef void ChunkVisitor(int64_t first, MdRows piece, void *context);
+
+/* The leader visits all rows in chunks of `chunk_rows`; zeros follow the last up to that size. A process that is alone
+ * visits its rows in one go and where they are. */
+bool to_leader_in_chunks(MdTeam *team, MdRows rows, int64_t chunk_rows, ChunkVisitor *visit, void *context,
+                         MdError *err);
+
+/* Each rank prints its rows, from 0 up to `count`, and the text goes to the leader's `stream`. */
+typedef void RowPrinter(FILE *stream, int64_t row, void *context);
+bool to_leader_as_text(MdTeam *team, FILE *stream, int64_t count, RowPrinter *print, void *context, MdError *err);
+
+#endif
