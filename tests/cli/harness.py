@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import signal
 import subprocess
 import time
 from contextlib import contextmanager
@@ -61,7 +62,8 @@ def running(*options, **where):
         try:
             yield process
         finally:
-            process.kill()
+            # A launcher must live to end its ranks.
+            process.send_signal(signal.SIGTERM if where.get("on_ranks") else signal.SIGKILL)
 
 
 def wait_for_rows(process, count, folder="out"):

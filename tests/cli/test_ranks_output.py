@@ -1,7 +1,9 @@
 """mdrun-mpi writes the files of mdrun, restarts from them, and stops as one."""
 
 import os
+import re
 import signal
+import time
 from pathlib import Path
 
 import numpy as np
@@ -184,13 +186,20 @@ def test_a_signal_checkpoints_all_ranks(to_launcher):
     assert checkpoint_step() == summary()["steps"] >= thermo()["step"][-1] > 0
 
 
+def catches(process, number):
+    """A new process has the launcher's handlers until it has become mdrun-mpi."""
+    status = Path(f"/proc/{process}/status").read_text()
+    (mask,) = re.findall(r"SigCgt:\s*(\w+)", status)
+    return "mdrun-mpi" in status and int(mask, 16) >> (number - 1) & 1
+
+
 def test_a_signal_during_the_set_up_changes_nothing():
-    """The ranks wait for their input, which is a pipe."""
-    os.mkfifo("in.cfg")
+    write_input(liquid(cells=60))
     with running(on_ranks=2) as launcher:
-        with open("in.cfg", "w") as pipe:
-            os.kill(processes_of_ranks(launcher)[0], signal.SIGTERM)
-            pipe.write(liquid())
+        while not (ready := [rank for rank in processes_of_ranks(launcher) if catches(rank, signal.SIGUSR1)]):
+            assert launcher.poll() is None
+            time.sleep(0.001)
+        os.kill(ready[-1], signal.SIGUSR1)
         assert launcher.wait(PATIENCE) == 75
         assert launcher.stderr.read().count("stopped while setting up") == 1
     assert not Path("out").exists()
