@@ -26,10 +26,29 @@ static bool report(const Gpu &gpu, MdError *err)
     return gpu.device.ok() || md_fail(err, MD_FAILURE, "%.*s", int(strcspn(text, "\n")), text);
 }
 
+/* Kernels move the control sooner than a copy would. */
+constexpr Shape CONTROL_SHAPE = {1, sizeof(Control) / sizeof(uint64_t), 0};
+
+static __device__ void copy_control(const Control *from, Control *to)
+{
+    await_previous_kernel();
+    reinterpret_cast<uint64_t *>(to)[threadIdx.x] = reinterpret_cast<const uint64_t *>(from)[threadIdx.x];
+}
+
+static __global__ void store_control(const __grid_constant__ Control value, Control *control)
+{
+    copy_control(&value, control);
+}
+
+static __global__ void fetch_control(const Control *control, Control *on_host)
+{
+    copy_control(control, on_host);
+}
+
 static bool wait_for(Backend *backend, Control *control, MdError *err)
 {
     Gpu &gpu = gpu_of(backend);
-    gpu.device.copy(gpu.pinned_control, gpu.control, sizeof(Control));
+    gpu.device.launch(fetch_control, CONTROL_SHAPE, gpu.control, gpu.pinned_control);
     gpu.device.wait();
     if (!report(gpu, err))
         return false;
@@ -65,17 +84,10 @@ static void load(Backend *backend, int64_t step, const Particles *from, const Md
     gpu.device.wait();
 }
 
-/* A kernel's argument arrives sooner than a copy would. */
-static __global__ void store_control(const __grid_constant__ Control value, Control *control)
-{
-    await_previous_kernel();
-    reinterpret_cast<uint64_t *>(control)[threadIdx.x] = reinterpret_cast<const uint64_t *>(&value)[threadIdx.x];
-}
-
 static void set_control(Backend *backend, const Control *control)
 {
     Gpu &gpu = gpu_of(backend);
-    gpu.device.launch(store_control, {1, sizeof(Control) / sizeof(uint64_t), 0}, *control, gpu.control);
+    gpu.device.launch(store_control, CONTROL_SHAPE, *control, gpu.control);
 }
 
 static void set_motion(Backend *backend, const Motion *motion)
@@ -101,10 +113,10 @@ static __global__ void export_slots(Particles p, const __grid_constant__ Motion 
 
 constexpr size_t EXPORTED_BYTES = 68; /* Of a slot, with all extras. */
 
-/* At least one exported slot must fit in an array of sites. */
+/* At least one exported slot must fit in an array of sites, and marks are read eight at a time. */
 static size_t room_for(int count)
 {
-    return std::max<size_t>(count, 1024);
+    return std::max<size_t>(count, 1024) + sizeof(MarkOctet);
 }
 
 /* A part at a time, through an array that is spare between sorts. */

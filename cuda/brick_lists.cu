@@ -222,7 +222,7 @@ static __device__ void ask_for(Control *control, int *need, int amount, int64_t 
 }
 
 template <int LANES>
-static __global__ void __launch_bounds__(BRICK_THREADS, 4)
+static __global__ void __launch_bounds__(BRICK_THREADS, BRICKS_AT_ONCE)
     build_bricks(const __grid_constant__ Grid grid, const int *first_slot, Particles p,
                  const __grid_constant__ Lists lists, Specials specials, float limit, int most_sites, Control *control,
                  int64_t step)

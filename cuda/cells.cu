@@ -40,7 +40,7 @@ void find_bounds(Gpu &gpu, int64_t step, const Resort &resort, Bounds &bounds)
 
 template <class Key>
 static __global__ void find_keys(Particles particles, const __grid_constant__ Grid grid, Resort resort, Key *keys,
-                                 int *order)
+                                 int *order, uint32_t keys_in_group, uint16_t *groups)
 {
     await_previous_kernel();
     const int64_t slot = thread_index();
@@ -48,6 +48,49 @@ static __global__ void find_keys(Particles particles, const __grid_constant__ Gr
         return;
     keys[slot] = Key(sort_key(&particles, &grid, &resort, slot));
     order[slot] = slot;
+    if (groups)
+        groups[slot] = uint16_t(uint32_t(keys[slot]) / keys_in_group);
+}
+
+template <class Key>
+static __global__ void sort_within_groups(int count, const uint16_t *groups, const int *grouped, const Key *keys,
+                                          Key *sorted_keys, int *order)
+{
+    await_previous_kernel();
+    const int64_t place = thread_index();
+    if (place >= count)
+        return;
+    const uint16_t group = groups[place];
+    const Key key = keys[grouped[place]];
+    int sorted = place;
+    for (int other = place - 1; other >= 0 && groups[other] == group; other--)
+        sorted -= keys[grouped[other]] > key;
+    for (int other = place + 1; other < count && groups[other] == group; other++)
+        sorted += keys[grouped[other]] < key;
+    sorted_keys[sorted] = key;
+    order[sorted] = grouped[place];
+}
+
+/* Leaves the keys in order, and the old slots beside them. Thrust's radix sort takes a pass for each byte of a key, so
+ * where a few keys make a group with a 16-bit number, it sorts by groups and a kernel does the rest. */
+template <class Key>
+static void sort_keys(Gpu &gpu, const Particles &p, const Resort &resort, Key *keys)
+{
+    constexpr int MOST_KEYS_IN_GROUP = 8;
+    const Shape shape = thread_for_each(p.count);
+    const int64_t keys_in_group = (end_key(&gpu.grid) >> 16) + 1;
+    if (sizeof(Key) != sizeof(uint32_t) || keys_in_group > MOST_KEYS_IN_GROUP) {
+        gpu.device.launch(find_keys<Key>, shape, p, gpu.grid, resort, keys, gpu.order, 1, nullptr);
+        return with_thrust(gpu,
+                           [&](auto policy) { thrust::stable_sort_by_key(policy, keys, keys + p.count, gpu.order); });
+    }
+    /* The forces are lost in a sort, and their array has room for all three. */
+    Key *unsorted = reinterpret_cast<Key *>(p.force);
+    int *grouped = reinterpret_cast<int *>(unsorted + p.count);
+    uint16_t *groups = reinterpret_cast<uint16_t *>(grouped + p.count);
+    gpu.device.launch(find_keys<Key>, shape, p, gpu.grid, resort, unsorted, grouped, uint32_t(keys_in_group), groups);
+    with_thrust(gpu, [&](auto policy) { thrust::stable_sort_by_key(policy, groups, groups + p.count, grouped); });
+    gpu.device.launch(sort_within_groups<Key>, shape, p.count, groups, grouped, unsorted, keys, gpu.order);
 }
 
 template <class Key>
@@ -88,8 +131,7 @@ static void sort_by(Gpu &gpu, int64_t step, const Resort &resort)
 
     const Particles from = particles_at(&gpu.arrays, step);
     gpu.arrays = arrays_after_sort(&gpu.arrays);
-    device.launch(find_keys<Key>, thread_for_each(count), from, gpu.grid, resort, keys, gpu.order);
-    with_thrust(gpu, [&](auto policy) { thrust::stable_sort_by_key(policy, keys, keys + count, gpu.order); });
+    sort_keys(gpu, from, resort, keys);
     device.launch(find_first_slots<Key>, thread_for_each(table_size), keys, count, gpu.grid.key_shift, table_size,
                   gpu.first_slot);
     if (gpu.grid.territory.is_shared) {
@@ -100,7 +142,6 @@ static void sort_by(Gpu &gpu, int64_t step, const Resort &resort)
                   Cells{gpu.first_slot, gpu.keys}, keys, gpu.order, gpu.post.mail.slot_after);
 }
 
-/* The radix sort takes a pass for each byte of the key. */
 void sort_into_cells(Gpu &gpu, int64_t step, const Resort &resort)
 {
     if (gpu.grid.key_shift > 0)

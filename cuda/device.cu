@@ -51,6 +51,7 @@ bool gpu_probe(int index, MdDevice *device)
         return false;
     }
     snprintf(device->name, sizeof device->name, "%s", properties.name);
+    device->processors = properties.multiProcessorCount;
     device->free_bytes = double(free_bytes);
     return true;
 }

@@ -31,13 +31,21 @@ inline size_t with_headroom(size_t count)
     return (count + step - 1) / step * step;
 }
 
-/* Every kernel starts with this. From Hopper on, a kernel is set up while the one before it runs, and waits here. */
+/* From Hopper on, a kernel is set up while the one before it runs, and begins as soon as that one allows it. */
+__device__ inline void allow_next_kernel()
+{
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
+/* Every kernel calls this before it uses what the one before has written. */
 __device__ inline void await_previous_kernel()
 {
 #if __CUDA_ARCH__ >= 900
     asm volatile("griddepcontrol.wait;" ::: "memory");
-    asm volatile("griddepcontrol.launch_dependents;");
 #endif
+    allow_next_kernel();
 }
 
 __device__ inline int64_t thread_index()

@@ -62,6 +62,7 @@ struct Gpu : Backend {
     uint64_t *keys; /* Narrower keys use its first part. */
     char *sort_space;
     Lists lists;
+    bool is_inspecting; /* In the latest kernel. */
     Post post;
 
     PartialSums partials;

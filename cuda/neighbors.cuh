@@ -2,6 +2,8 @@
 #ifndef CUDA_NEIGHBORS_CUH
 #define CUDA_NEIGHBORS_CUH
 
+#include <utility>
+
 #include "cuda/gpu.cuh"
 
 struct Neighbor {
@@ -15,7 +17,8 @@ struct Neighborhood {
     Lists lists;
     Copies copies;
     const Site *sites;
-    float far; /* Where padding stands. */
+    float far;               /* Where padding stands. */
+    bool is_being_inspected; /* By the kernel before this one. */
 };
 
 __device__ inline void prefetch(const void *address)
@@ -48,10 +51,10 @@ class PlainWalk
 
   public:
     static constexpr int THREADS = PLAIN_THREADS, BLOCKS_AT_ONCE = 6;
-    int first, end; /* This block's threads' numbers. */
+    int block, first, end; /* This block's threads' numbers. */
 
     __device__ PlainWalk(const Neighborhood &neighborhood, const StepContext &context)
-        : n(neighborhood), metric(context.control->metric), first(blockIdx.x * THREADS),
+        : n(neighborhood), metric(context.control->metric), block(blockIdx.x), first(blockIdx.x * THREADS),
           end(min(first + THREADS, context.particles.count << n.lists.lane_bits))
     {
     }
@@ -104,12 +107,18 @@ class BrickWalk
     }
 
   public:
-    static constexpr int THREADS = BRICK_THREADS, BLOCKS_AT_ONCE = 4;
-    int first, end;
+    static constexpr int THREADS = MOST_FORCE_THREADS, BLOCKS_AT_ONCE = BRICKS_AT_ONCE;
+    int block, first, end;
+
+    /* Every other step goes backwards, and so begins with what may still be in the cache. */
+    __device__ static int brick_of_block(const StepContext &context)
+    {
+        return context.pass.step & 1 ? gridDim.x - 1 - blockIdx.x : blockIdx.x;
+    }
 
     __device__ BrickWalk(const Neighborhood &neighborhood, const StepContext &context)
-        : n(neighborhood), control(context.control), brick(n.lists.bricks[blockIdx.x]),
-          first(brick.first << n.lists.lane_bits), end(brick.end << n.lists.lane_bits)
+        : n(neighborhood), control(context.control), brick(n.lists.bricks[brick_of_block(context)]),
+          block(brick_of_block(context)), first(brick.first << n.lists.lane_bits), end(brick.end << n.lists.lane_bits)
     {
     }
 
@@ -120,20 +129,26 @@ class BrickWalk
 
     __device__ void stage(Vec4 *shared)
     {
-        constexpr int AT_ONCE = 5; /* Loads in flight. */
+        constexpr int AT_ONCE = 7; /* Loads in flight. */
         const Metric metric = control->metric;
-        const int *slots = &n.lists.tile_slots[int64_t(blockIdx.x) * n.lists.tile_capacity];
+        const int *slots = &n.lists.tile_slots[int64_t(block) * n.lists.tile_capacity];
         if (threadIdx.x < DUMMIES)
             shared[threadIdx.x] = vec4(vec3(n.far, 0, 0), 0);
-        for (int start = DUMMIES + threadIdx.x; start < brick.tile_size; start += AT_ONCE * THREADS) {
+        for (int start = DUMMIES + threadIdx.x; start < brick.tile_size; start += AT_ONCE * blockDim.x) {
             Site site[AT_ONCE];
+            int slot[AT_ONCE];
 #pragma unroll
             for (int k = 0; k < AT_ONCE; k++)
-                site[k] = n.sites[__ldcs(&slots[min(start + k * THREADS, brick.tile_size - 1)])];
+                if (start + k * int(blockDim.x) < brick.tile_size)
+                    slot[k] = slots[start + k * blockDim.x];
 #pragma unroll
             for (int k = 0; k < AT_ONCE; k++)
-                if (start + k * THREADS < brick.tile_size)
-                    shared[start + k * THREADS] = vec4(from_centre(metric, site[k]), float_of(site[k].tag));
+                if (start + k * int(blockDim.x) < brick.tile_size)
+                    site[k] = n.sites[slot[k]];
+#pragma unroll
+            for (int k = 0; k < AT_ONCE; k++)
+                if (start + k * int(blockDim.x) < brick.tile_size)
+                    shared[start + k * int(blockDim.x)] = vec4(from_centre(metric, site[k]), float_of(site[k].tag));
         }
         tile = shared;
         __syncthreads();
@@ -156,9 +171,9 @@ class BrickWalk
     }
 };
 
-inline Neighborhood neighborhood_of(const Gpu &gpu, const Site *sites)
+inline Neighborhood neighborhood_of(Gpu &gpu, const Site *sites)
 {
-    return {gpu.lists, gpu.grid.copies, sites, 100 * gpu.grid.radius};
+    return {gpu.lists, gpu.grid.copies, sites, 100 * gpu.grid.radius, std::exchange(gpu.is_inspecting, false)};
 }
 
 #endif

@@ -19,13 +19,13 @@ __device__ inline PairCoeffs load_coeffs(const PairCoeffs *coeffs)
 }
 
 /* Word by word, so that the words that a formula leaves unused cost nothing. */
-__device__ inline PairCoeffs either(bool second, const PairCoeffs &a, const PairCoeffs &b)
+__device__ inline PairCoeffs either(bool second, PairCoeffs a, PairCoeffs b)
 {
-    PairCoeffs chosen = {second ? b.cutoff2 : a.cutoff2};
+    const auto pick = [&](float x, float y) { return settled(second ? y : x); };
+    PairCoeffs chosen = {pick(settled(a.cutoff2), settled(b.cutoff2))};
 #pragma unroll
     for (int k = 0; k < sizeof a.words / sizeof *a.words; k++)
-        chosen.words[k] = second ? b.words[k] : a.words[k];
-    chosen.energy_shift = second ? b.energy_shift : a.energy_shift;
+        chosen.words[k] = pick(settled(a.words[k]), settled(b.words[k]));
     return chosen;
 }
 
@@ -33,7 +33,7 @@ template <Formula FORMULA, Mixture MIXTURE, Tally TALLIED>
 struct PairJob : ForceJob<TALLIED> {
     static constexpr bool HAS_SPLINES = FORMULA == FORMULA_TABULATED;
     PairTerm term;
-    PairCoeffs few[2][2];
+    PairCoeffs few[2][2], own[2];
 
     PairJob(const Gpu &gpu, int index) : term(gpu.terms[index].pair)
     {
@@ -47,13 +47,19 @@ struct PairJob : ForceJob<TALLIED> {
         term.splines.force_over_r = copy;
     }
 
+    __device__ void begin(uint32_t tag)
+    {
+        if (MIXTURE == TWO_SPECIES) {
+            own[0] = either(tag & 1, few[0][0], few[1][0]);
+            own[1] = either(tag & 1, few[0][1], few[1][1]);
+        }
+    }
+
     __device__ PairValue evaluate(uint32_t tag, const Neighbor &neighbor) const
     {
-        const PairCoeffs coeffs =
-            MIXTURE == ONE_SPECIES ? few[0][0]
-            : MIXTURE == TWO_SPECIES
-                ? either(neighbor.tag & 1, either(tag & 1, few[0][0], few[1][0]), either(tag & 1, few[0][1], few[1][1]))
-                : load_coeffs(pair_coeffs(&term, tag, neighbor.tag));
+        const PairCoeffs coeffs = MIXTURE == ONE_SPECIES   ? few[0][0]
+                                  : MIXTURE == TWO_SPECIES ? either(neighbor.tag & 1, own[0], own[1])
+                                                           : load_coeffs(pair_coeffs(&term, tag, neighbor.tag));
         return pair_evaluate(FORMULA, MIXTURE == ANY_SPECIES, &coeffs, &term.splines, neighbor.r2);
     }
 

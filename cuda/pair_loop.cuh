@@ -16,6 +16,10 @@ struct HotCubics {
 
 /* A job may have a shorter way for some particles, which a warp takes if it suits all of them. */
 struct PairLoopJob {
+    __device__ static void begin(uint32_t)
+    {
+    }
+
     __device__ static bool whole_warp_is_brief(uint32_t)
     {
         return false;
@@ -78,19 +82,30 @@ __device__ inline void prefetch_step(const StepContext &context, int slot)
         prefetch(&context.particles.built[slot]);
 }
 
+/* An inspection of the lists only reads the particles, so the forces are summed beside it. They count only if it
+ * finds nothing. */
+__device__ inline bool passes_inspection(const Neighborhood &neighborhood, const StepContext &context)
+{
+    if (!neighborhood.is_being_inspected)
+        return true;
+    await_previous_kernel();
+    return __ldcg(&context.control->stale_step) > context.pass.step;
+}
+
 template <class Walk, class Job>
 __global__ void __launch_bounds__(Walk::THREADS, Walk::BLOCKS_AT_ONCE)
     pair_loop(const __grid_constant__ Neighborhood neighborhood, Job job, HotCubics hot,
               const __grid_constant__ StepContext context)
 {
     extern __shared__ Vec4 shared[];
-    await_previous_kernel();
+    if (!neighborhood.is_being_inspected)
+        await_previous_kernel();
     Walk walk(neighborhood, context);
     if (block_is_halted(context))
-        return;
+        return await_previous_kernel();
     if (Job::HAS_SPLINES && hot.count > 0) {
         Cubic *copy = reinterpret_cast<Cubic *>(shared + neighborhood.lists.tile_capacity);
-        for (int k = threadIdx.x; k < hot.count; k += Walk::THREADS)
+        for (int k = threadIdx.x; k < hot.count; k += blockDim.x)
             copy[k] = hot.first[k];
         job.use_copy(copy);
     }
@@ -99,15 +114,16 @@ __global__ void __launch_bounds__(Walk::THREADS, Walk::BLOCKS_AT_ONCE)
 
     BlockSums block_sums;
     const int lanes = 1 << neighborhood.lists.lane_bits;
-    for (int work = walk.first + threadIdx.x; work - int(threadIdx.x % WARP) < walk.end; work += Walk::THREADS) {
+    for (int work = walk.first + threadIdx.x; work - int(threadIdx.x % WARP) < walk.end; work += blockDim.x) {
         const bool exists = work < walk.end;
         const int slot = Walk::slot_of(neighborhood.lists, min(work, walk.end - 1));
         const Site own = neighborhood.sites[slot];
         const uint32_t tag = own.tag;
+        job.begin(tag);
         const bool is_brief = job.whole_warp_is_brief(tag);
         Outcome outcome = no_outcome();
         if (exists) {
-            prefetch_list(neighborhood.lists, work + Walk::THREADS, walk.end);
+            prefetch_list(neighborhood.lists, work + blockDim.x, walk.end);
             prefetch_step(context, slot);
             if (is_brief)
                 walk.for_each(work, own, [&](const Neighbor &neighbor) { job.add_briefly(outcome, tag, neighbor); });
@@ -116,11 +132,11 @@ __global__ void __launch_bounds__(Walk::THREADS, Walk::BLOCKS_AT_ONCE)
         }
         job.join_lanes(outcome, lanes);
         float sums[STEP_SUMS] = {};
-        if (exists && (work & (lanes - 1)) == 0)
+        if (passes_inspection(neighborhood, context) && exists && (work & (lanes - 1)) == 0)
             job.finish(context, slot, tag, outcome, sums);
         block_sums.add(context, sums);
     }
-    block_sums.store(context);
+    block_sums.store(context, walk.block);
 }
 
 template <class Job>
@@ -137,7 +153,7 @@ void launch_pair_loop(Gpu &gpu, const Site *sites, const Job &job, HotCubics hot
     const size_t tile_bytes = gpu.lists.tile_capacity * sizeof(Vec4);
     if (hot.count > MOST_HOT_CUBICS || tile_bytes + hot.count * sizeof(Cubic) > gpu.device.most_shared_bytes)
         hot = {};
-    const Shape shape = {brick_count(&gpu.grid), BrickWalk::THREADS, tile_bytes + hot.count * sizeof(Cubic)};
+    const Shape shape = {brick_count(&gpu.grid), gpu.grid.force_threads, tile_bytes + hot.count * sizeof(Cubic)};
     gpu.device.launch(pair_loop<BrickWalk, Job>, shape, neighborhood, job, hot, step_context(gpu, pass, shape.blocks));
 }
 

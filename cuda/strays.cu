@@ -1,36 +1,87 @@
-/* Searches around the strays for a pair that the lists lack. A block finds those among its slots, and its warps then
- * take one each, with a thread for each row of cells. */
+/* Searches around the strays for a pair that the lists lack. The forces wait for its verdict, so it is laid out to wait
+ * for memory as few times as it can. A block finds the strays among its slots; a warp takes each, with a thread for
+ * each row of cells; and the pairs whose marks leave them in doubt are shared out among all threads. */
 #include "cuda/gpu.cuh"
 #include "md/kernel/strays.h"
 
-constexpr int STRAY_THREADS = 256;
+constexpr int STRAY_THREADS = 128, MOST_DOUBTS = 768;
 
-static __global__ void __launch_bounds__(STRAY_THREADS)
-    inspect_kernel(const __grid_constant__ Grid grid, Cells cells, Particles p, Control *control, int64_t step,
-                   int most)
+struct Doubts {
+    int2 pair[MOST_DOUBTS];
+    int count;
+};
+
+static __device__ int slot_of_hit(int octet, uint64_t hits)
 {
-    __shared__ int strays[STRAY_THREADS], stray_count;
-    await_previous_kernel();
+    return 8 * octet + (__ffsll(hits) - 1) / 8;
+}
+
+template <class Visit>
+static __device__ void for_each_partner(const Particles &p, const Control *control, const Grid &grid,
+                                        const Cells &cells, int slot, Visit visit)
+{
+    constexpr int AT_ONCE = 3; /* A row seldom crosses more bricks. */
+    const int least = least_partner_mark(p.mark[slot]);
+    Search search = search_around_stray(&p, control, &grid, slot, threadIdx.x % WARP, WARP);
+    for (bool more = true; more;) {
+        Run runs[AT_ONCE] = {};
+#pragma unroll
+        for (Run &run : runs)
+            more = more && search_next(&grid, &cells, &search, &run);
+#pragma unroll
+        for (const Run &run : runs)
+            asm volatile("prefetch.global.L1 [%0];" ::"l"(&p.mark[run.first]));
+#pragma unroll
+        for (const Run &run : runs)
+            for (int octet = run.first / 8; 8 * octet < run.end; octet++)
+                for (uint64_t hits = marks_at_least(&p, octet, least); hits; hits &= hits - 1)
+                    visit(slot_of_hit(octet, hits));
+    }
+}
+
+static __global__ void __launch_bounds__(STRAY_THREADS, 12)
+    inspect_kernel(const __grid_constant__ Grid grid, Cells cells, Particles p, Control *control, int64_t step,
+                   int octets)
+{
+    __shared__ int strays[STRAY_THREADS], count;
+    __shared__ Doubts doubts;
     if (threadIdx.x == 0)
-        stray_count = 0;
-    const int64_t slot = thread_index();
-    const bool has_strayed = slot < p.count && is_stray(&p, control, slot) && !is_halted(control, step);
-    const int count = __syncthreads_count(has_strayed);
-    if (count > most)
-        return spend_lists(control, step);
-    if (count == 0)
+        count = doubts.count = 0;
+    await_previous_kernel();
+    if (__syncthreads_or(is_halted(control, step)))
         return;
-    if (has_strayed)
-        strays[atomicAdd(&stray_count, 1)] = slot;
+    const int64_t octet = int64_t(blockIdx.x) * octets + threadIdx.x;
+    if (threadIdx.x < octets && 8 * octet < p.count)
+        for (uint64_t hits = marks_at_least(&p, octet, HALF_SKIN_MARK + 1); hits; hits &= hits - 1)
+            if (const int place = atomicAdd(&count, 1); place < STRAY_THREADS)
+                strays[place] = slot_of_hit(octet, hits);
     __syncthreads();
-    for (int k = threadIdx.x / WARP; k < stray_count; k += STRAY_THREADS / WARP)
-        if (may_miss_a_pair(&p, control, &grid, &cells, strays[k], threadIdx.x % WARP, WARP))
+    if (count > most_strays(8 * octets))
+        return spend_lists(control, step);
+
+    const auto judge = [&](int2 pair) {
+        if (is_missed(&p, control, &grid, pair.x, pair.y))
             spend_lists(control, step);
+    };
+    for (int k = threadIdx.x / WARP; k < count; k += STRAY_THREADS / WARP)
+        for_each_partner(p, control, grid, cells, strays[k], [&](int other) {
+            const int place = atomicAdd(&doubts.count, 1);
+            if (place < MOST_DOUBTS)
+                doubts.pair[place] = {strays[k], other};
+            else
+                judge({strays[k], other});
+        });
+    __syncthreads();
+    for (int k = threadIdx.x; k < min(doubts.count, MOST_DOUBTS); k += STRAY_THREADS)
+        judge(doubts.pair[k]);
 }
 
 void inspect_lists(Gpu &gpu, int64_t step)
 {
-    gpu.device.launch(inspect_kernel, thread_for_each(gpu.arrays.count, STRAY_THREADS), gpu.grid,
-                      Cells{gpu.first_slot, gpu.keys}, particles_at(&gpu.arrays, step), gpu.control, step,
-                      int(TUNE("STRAYS", most_strays(STRAY_THREADS))));
+    /* A block looks through more slots in a large system, where throughput counts for more than waiting. */
+    const int octets = gpu.arrays.count < 100000 ? 16 : gpu.arrays.count < 1000000 ? 32 : STRAY_THREADS;
+    gpu.device.launch(inspect_kernel, {thread_for_each(gpu.arrays.count, 8 * octets).blocks, STRAY_THREADS, 0},
+                      gpu.grid, Cells{gpu.first_slot, gpu.keys}, particles_at(&gpu.arrays, step), gpu.control, step,
+                      octets);
+    gpu.is_inspecting = gpu.arrays.count > 0;
 }

@@ -35,7 +35,7 @@ class BlockSums
     }
 
     /* The whole block calls this. */
-    __device__ void store(const StepContext &context) const
+    __device__ void store(const StepContext &context, int block = blockIdx.x) const
     {
         if (!context.wanted_sums)
             return;
@@ -48,7 +48,7 @@ class BlockSums
             double total = 0;
             for (int warp = 0; warp < blockDim.x / WARP; warp++)
                 total += by_warp[warp][k];
-            context.partials[int64_t(k) * context.partial_stride + blockIdx.x] = total;
+            context.partials[int64_t(k) * context.partial_stride + block] = total;
         }
     }
 };

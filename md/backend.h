@@ -41,8 +41,8 @@ typedef struct {
     void (*emit)(Backend *backend, const Emission *emission); /* The lists must be built next. */
 
     /* These do nothing once the control has halted them. */
-    void (*inspect_lists)(Backend *backend, int64_t step);
-    void (*begin_forces)(Backend *backend, Pass pass); /* Starts what may run beside the sources: the waves. */
+    void (*begin_forces)(Backend *backend, Pass pass);     /* Starts what may run beside the sources: the waves. */
+    void (*inspect_lists)(Backend *backend, int64_t step); /* Just before the first term. */
     void (*prepare_term)(Backend *backend, int index, Pass pass); /* The first of a many-body term's two passes. */
     void (*add_forces)(Backend *backend, Source source, Pass pass);
     void (*sum_energy)(Backend *backend, int64_t step, int index); /* Of the sources so far, for the survey. */

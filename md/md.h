@@ -32,6 +32,7 @@ typedef struct {
     char name[256];
     char why_not_gpu[256]; /* If `auto` took the CPU. */
     double free_bytes;
+    int processors; /* A GPU's multiprocessors. */
 } MdDevice;
 
 /* Finds a device on which a kernel really runs. */

@@ -5,8 +5,9 @@
 
 static const double LARGEST_TAG = 0x1p31 - 2 * (SPECIES_MASK + 1);
 static const double MOST_NODES = 2e9;
-/* A node costs about as much as spreading and gathering eight weights. */
-static const double NODE_COST = 8;
+/* A node costs about as much as spreading and gathering eight weights, and three times that once the mesh has
+ * outgrown the cache. */
+static const double NODE_COST = 8, CACHED_NODES = 2e6;
 
 static bool is_smooth(int n)
 {
@@ -79,7 +80,8 @@ static void choose_order(ChargeMoments moments, double error, double count, Elec
     for (MdCoulomb trial = {MD_PME, .order = MD_LOWEST_PME_ORDER}; trial.order <= MD_HIGHEST_PME_ORDER; trial.order++) {
         const double spacing = spacing_for(moments, c->alpha, trial.order, error);
         const Mesh mesh = mesh_of(&trial, spacing, lengths, lengths);
-        double cost = count * pow(trial.order, 3) + NODE_COST * (double)node_count(&mesh);
+        const double nodes = (double)node_count(&mesh);
+        double cost = count * pow(trial.order, 3) + (nodes > CACHED_NODES ? 3 : 1) * NODE_COST * nodes;
         if (c->grid[0] > 0) /* The lowest order for which that grid will do, or else the highest. */
             cost = fmax(lengths[0] / c->grid[0], fmax(lengths[1] / c->grid[1], lengths[2] / c->grid[2])) <= spacing
                        ? trial.order

@@ -12,6 +12,7 @@ enum {
     FEW_PARTICLES = 100000, /* Below this, a step's time goes mostly into launching kernels. */
     MANY_THREADS = 600000,  /* From here on, bricks twice as large still give each processor many. */
     FEWEST_FOR_BRICKS = 10000,
+    FEWEST_PAIRS_TO_INSPECT = 5000000,
 };
 
 double choose_skin(const MdModel *model, const Scales *scales, const ForceField *field, double clumping, bool on_gpu)
@@ -23,9 +24,10 @@ double choose_skin(const MdModel *model, const Scales *scales, const ForceField 
         return spacing; /* No lists: it only bounds how far sites stray. */
     if (model->has_skin)
         return 0;
-    /* A small system prefers fewer builds to shorter lists. */
+    /* A small system prefers fewer builds to shorter lists. With many neighbours, sorting counts for less. */
     const bool is_small = on_gpu && md_particles_at(model, 1) / md_team_size(model->system.team) < FEW_PARTICLES;
-    const double skin = fmin(fmax((is_small ? 0.6 : 0.45) * spacing, 0.1 * field->cutoff), 0.35 * field->cutoff);
+    const double spacings = is_small ? 0.6 : 0.45 * fmin(1, pow(2.4 * spacing / field->cutoff, 1.5));
+    const double skin = fmin(fmax(spacings * spacing, 0.1 * field->cutoff), 0.35 * field->cutoff);
     /* A star has only a few rays, so sifting a list of more than about 18 would take most of its time. */
     return field->has_three_body && !is_small ? fmin(skin, fmax(1.62 * spacing - field->cutoff, 0.22 * spacing)) : skin;
 }
@@ -159,15 +161,26 @@ static int rows_per_brick(int rows, double ideal)
     return best;
 }
 
+/* While a GPU's processors get only a few bricks each, those that get one more set the time. */
+static double bricks_in_column(const LayoutRequest *request, const Shape *shape, double columns, double population)
+{
+    const double ideal = shape->filling / (columns * population), usual = ceil(ideal);
+    const double filled_columns = columns * request->count / shape->filling;
+    const double each = usual * filled_columns / request->processors, per_column = request->processors / filled_columns;
+    if (each <= BRICKS_AT_ONCE)
+        return fmax(floor(ceil(each) * per_column), usual);
+    const double in_whole_waves = floor(floor(each / BRICKS_AT_ONCE) * BRICKS_AT_ONCE * per_column);
+    return 1.025 * in_whole_waves >= ideal ? in_whole_waves : usual;
+}
+
 static bool divide_into_bricks(const LayoutRequest *request, const Shape *shape, int lanes, int rounds, Grid *grid)
 {
     /* A row brings most of a chunk, and a neighbour about two candidates. */
     const double chunks = (22 + 0.27 * grid->mean_neighbors) / lanes;
-    if (chunks > 0.82 * MOST_CHUNKS)
+    if (chunks > 0.86 * MOST_CHUNKS)
         return false;
     /* A little under whole rounds of a block's threads, since bricks differ in their share. */
-    const double population =
-        fmin(TUNE("FILL", 0.94) * rounds * BRICK_THREADS / lanes, shape->density * pow(3 * shape->radius, 3));
+    const double population = fmin(0.94 * rounds * BRICK_THREADS / lanes, shape->density * pow(3 * shape->radius, 3));
     const double side = cbrt(population / shape->density);
     double cells[3], columns = 1;
     for (int k = 2; k >= 0; k--) {
@@ -175,8 +188,8 @@ static bool divide_into_bricks(const LayoutRequest *request, const Shape *shape,
         if (cells[k] > MOST_CELLS)
             return false;
         const int most = (int)cells[k];
-        const int bricks = k == 0 ? (int)fmin(ceil(shape->filling / (columns * population)), most)
-                                  : most / rows_per_brick(most, 2 * side / shape->radius);
+        const int bricks = k == 0 ? (int)TUNE("NX", fmin(bricks_in_column(request, shape, columns, population), most))
+                                  : (int)TUNE("NY", most / rows_per_brick(most, 2 * side / shape->radius));
         GridAxis *axis = &grid->axis[k], finer = *axis;
         divide_axis(shape, k, most - most % bricks, bricks, axis);
         /* One bin more to a brick may bring the tile's ends closer to what is needed. */
@@ -206,7 +219,7 @@ static int choose_lanes(const LayoutRequest *request, double neighbors)
 {
     int lanes = 1;
     while (request->on_gpu && !request->field->has_three_body && lanes < MOST_LANES && neighbors >= 24 * lanes &&
-           (double)request->count * lanes < TUNE("FEW", FEW_THREADS) * sqrt(fmax(1, neighbors / 100)))
+           (double)request->count * lanes < FEW_THREADS * sqrt(fmax(1, neighbors / 100)))
         lanes *= 2;
     return lanes;
 }
@@ -215,17 +228,18 @@ static int choose_lanes(const LayoutRequest *request, double neighbors)
 static bool choose_bricks(const LayoutRequest *request, const Shape *shape, Grid *grid)
 {
     if (!request->on_gpu || request->field->has_three_body || grid->mean_neighbors < 32 ||
-        request->count < TUNE("BRICKS", FEWEST_FOR_BRICKS) || shape->least_copy_bits[0] || shape->least_copy_bits[1] ||
+        request->count < FEWEST_FOR_BRICKS || shape->least_copy_bits[0] || shape->least_copy_bits[1] ||
         shape->least_copy_bits[2])
         return false;
     int skipped = 0;
     for (int lanes = grid->lanes; lanes <= MOST_LANES; lanes *= 2)
-        for (int rounds = (double)request->count * lanes < TUNE("MANY", MANY_THREADS) ? 1 : 2; rounds > 0; rounds--) {
+        for (int rounds = (double)request->count * lanes < MANY_THREADS ? 1 : 2; rounds > 0; rounds--) {
             if (!divide_into_bricks(request, shape, lanes, rounds, grid))
                 continue;
             if (skipped++ < request->crowding)
                 break;
             grid->lanes = lanes;
+            grid->force_threads = rounds == 1 ? MOST_FORCE_THREADS : BRICK_THREADS;
             return true;
         }
     return false;
@@ -274,12 +288,23 @@ static bool choose_quanta(const Shape *shape, int count, Grid *grid, MdError *er
     return true;
 }
 
+/* In a team, a missed pair could be with a particle that is no ghost. On a GPU, an inspection hides only behind a long
+ * loop over pairs. */
+static bool gains_from_inspection(const LayoutRequest *request, const Grid *grid)
+{
+    const ForceField *field = request->field;
+    if (request->in_team || grid->copies.any || grid->folded || field->count == 0)
+        return false;
+    const double pairs = request->count * (double)grid->mean_neighbors * (field->has_eam ? 2 : 1);
+    return !request->on_gpu || (!field->has_three_body && pairs >= TUNE("INSPECT", FEWEST_PAIRS_TO_INSPECT));
+}
+
 bool choose_grid(const LayoutRequest *request, Grid *grid, MdError *err)
 {
     const Shape shape = shape_of(request);
     *grid = (Grid){.radius = (float)shape.radius};
     grid->mean_neighbors = (float)(shape.density * 4 * M_PI / 3 * pow(shape.radius, 3));
-    grid->lanes = choose_lanes(request, grid->mean_neighbors);
+    grid->lanes = TUNE("LANES", choose_lanes(request, grid->mean_neighbors));
     for (int k = 0; k < 3; k++) {
         grid->axis[k].periodic = request->boundary[k] == MD_PERIODIC;
         grid->axis[k].windowed = grid->axis[k].periodic && shape.extent[k] < shape.width[k];
@@ -291,16 +316,12 @@ bool choose_grid(const LayoutRequest *request, Grid *grid, MdError *err)
     if (!choose_quanta(&shape, request->count, grid, err))
         return false;
 
-    /* A missed pair could be with a particle that is no ghost. On a GPU, a small system's builds cost too little. */
-    const double least_pairs = !request->on_gpu ? 0 : TUNE("INSPECT", 5e6);
-    grid->is_inspected = !request->in_team && !grid->copies.any && !grid->folded && request->field->count > 0 &&
-                         request->skin > 0 && request->count * (double)grid->mean_neighbors >= least_pairs;
+    grid->is_inspected = gains_from_inspection(request, grid);
 
-    static int shown;
-    if (getenv("T_SHOW") && !shown++)
-        fprintf(stderr, "[r %.3f nb %.0f lanes %d bricks %dx%dx%d=%d pop %.0f tile %.0f keys %ld] ", grid->radius,
-                grid->mean_neighbors, grid->lanes, grid->axis[0].bricks, grid->axis[1].bricks, grid->axis[2].bricks,
-                brick_count(grid), (double)request->count / brick_count(grid), grid->tile_population, grid->key_count);
+    if (getenv("T_SHOW") && !unsetenv("T_SHOW"))
+        fprintf(stderr, "[r%.2f L%d %dx%dx%d p%.0f t%.0f] ", grid->radius, grid->lanes, grid->axis[0].bricks,
+                grid->axis[1].bricks, grid->axis[2].bricks, (double)request->count / brick_count(grid),
+                grid->tile_population);
     const double cell[3] = {1 / grid->axis[0].per_edge, 1 / grid->axis[1].per_edge, 1 / grid->axis[2].per_edge};
     grid->cell = metric_of(request->edge, cell);
     grid->bins_per_length = 1 / grid->cell.xx;

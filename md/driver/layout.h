@@ -19,7 +19,8 @@ typedef struct {
     int count;
     double least_density; /* Around a particle, if it is known to be more than the mean; otherwise 0. */
     bool on_gpu;
-    int crowding; /* Each 1 halves the particles of a brick, until there are no bricks. */
+    int processors; /* Of the GPU. */
+    int crowding;   /* Each 1 halves the particles of a brick, until there are no bricks. */
     const ForceField *field;
     double skin;
     const MdBoundary *boundary;

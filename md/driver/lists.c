@@ -34,7 +34,8 @@ LayoutRequest layout_request(const MdSimulation *sim, const double edge[3][3])
 {
     return (LayoutRequest){.count = sim->total / md_team_size(team_of(sim)),
                            .least_density = sim->clumping > 1 ? sim->clumping * sim->total / upright_volume(edge) : 0,
-.on_gpu = sim->on_gpu,
+                           .on_gpu = sim->on_gpu,
+                           .processors = sim->processors,
                            .crowding = sim->crowding,
                            .field = &sim->field,
                            .skin = sim->control.skin,
@@ -111,12 +112,10 @@ bool build_lists(MdSimulation *sim, int64_t step, bool repeats_build, MdError *e
     control->needs = (Needs){0};
     sim->inspects_lists = grid.is_inspected;
     control->lists_are_spent = false;
-    control->stray_step = resort.keeps_anchors ? step : NEVER;
+    control->stray_step = NEVER;
     /* From a little before the first stray is due. One that comes earlier only costs a wait. */
-    control->inspected_step = !grid.is_inspected ? NEVER
-                              : resort.keeps_anchors
-                                  ? step
-                                  : step + 1 + (sim->stray_age > 2 ? sim->stray_age - sim->stray_age / 16 - 2 : 0);
+    const int64_t quiet_steps = sim->stray_age - sim->stray_age / 16 - 1;
+    control->inspected_step = grid.is_inspected ? step + (quiet_steps > 1 ? quiet_steps : 1) : NEVER;
     for (int axis = 0; axis < 3; axis++) {
         control->quantum[axis] = grid.quantum[axis];
         control->per_quantum[axis] = 1 / grid.quantum[axis];

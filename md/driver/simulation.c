@@ -56,9 +56,10 @@ static bool prepare(MdSimulation *sim, const MdModel *model, const MdDevice *dev
     sim->frame = model->system.box;
     sim->count = (int)model->system.count;
     sim->on_gpu = device->kind == MD_DEVICE_GPU;
+    sim->processors = device->processors > 0 ? device->processors : 1;
     sim->scales = scales_for(model, first_mass);
     if (!force_field_build(model, &sim->scales, &sim->field, &sim->electric, err) ||
- !measure_clumping(model, sim->field.cutoff * sim->scales.length, &sim->clumping, err))
+        !measure_clumping(model, sim->field.cutoff * sim->scales.length, &sim->clumping, err))
         return false;
     double upright[3][3];
     md_box_upright(&sim->frame, upright, sim->rotation);

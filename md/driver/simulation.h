@@ -15,6 +15,7 @@ struct MdSimulation {
     Mesh mesh;
     double clumping;
     bool on_gpu;
+    int processors;
     bool has_started; /* Until then, a fault lies in the input. */
     Backend *backend;
     Domain *domain; /* NULL without a team. */

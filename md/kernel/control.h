@@ -28,7 +28,7 @@ typedef struct MD_ALIGNED {
     Metric metric;    /* From quanta to lengths. */
     Metric to_quanta; /* The reverse, halfway through the drift. */
     Metric to_fractions;
-    float free_move2; /* How far a particle may move from its anchor before it is a stray, squared. */
+    float marks_per_move2;
 
     /* Relative changes of velocity. Unlike a factor near 1, they keep their digits in a float. */
     Vec3 closing_change[2]; /* Within the thermostat's group, and outside it. */
@@ -61,18 +61,23 @@ MD_INLINE void spend_lists(Control *control, int64_t step)
     control->stale_step = step;
 }
 
-MD_INLINE float moved2(const Control *control, Site site, Site built)
-{
-    const Vec3 moved = separation(&control->metric, true, site, built);
-    return dot(moved, moved);
-}
+/* A mark grows with the square of a move, and is rounded up. It leaves the top bit of its byte free. The last is at 0.8
+ * skins: by then a miss is near, and inspections grow dear. */
+enum { HALF_SKIN_MARK = 31, LAST_MARK = 79 };
 
-MD_INLINE void mark_stray(const Particles *p, Control *control, int64_t step, int slot)
+/* A particle that has moved over half the skin is a stray. `site` is where it stands at `step`. */
+MD_INLINE void mark_move(const Particles *p, Control *control, int64_t step, int slot, Site site)
 {
-    p->strayed[slot] = true;
-    if (step < control->stray_step)
+    const Vec3 moved = separation(&control->metric, true, site, p->built[slot]);
+    const float mark = dot(moved, moved) * control->marks_per_move2;
+    if (!(mark < LAST_MARK)) {
+        spend_lists(control, step);
+        return;
+    }
+    p->mark[slot] = (uint8_t)((int)mark + 1);
+    if (mark >= HALF_SKIN_MARK && step < control->stray_step)
         control->stray_step = step;
-    if (step < control->inspected_step)
+    if (mark >= HALF_SKIN_MARK && step < control->inspected_step)
         control->stale_step = step;
 }
 
@@ -93,7 +98,7 @@ MD_INLINE void control_follow_box(Control *control, const double halfway_edge[3]
     for (int axis = 0; axis < 3; axis++)
         shrinkage = fmin(shrinkage, control->baths.edge[axis][axis] * control->per_built_edge[axis]);
     const double free_move = (fmin(shrinkage, 1.1) * (control->cutoff + control->skin) - control->cutoff) / 2;
-    control->free_move2 = free_move >= 0 ? (float)(free_move * free_move) : -1;
+    control->marks_per_move2 = free_move > 0 ? HALF_SKIN_MARK * inverse((float)(free_move * free_move)) : INFINITY;
     control->metric = metric_of(control->baths.edge, control->quantum);
     const double whole[3] = {1, 1, 1};
     control->to_fractions = inverse_metric_of(control->baths.edge, whole);

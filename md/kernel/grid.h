@@ -36,6 +36,7 @@ typedef struct {
 
     bool is_inspected;     /* The lists are kept until they may miss a pair, and not only until the first stray. */
     bool has_bricks;       /* Otherwise the whole grid is one brick. */
+    int force_threads;     /* For each brick. */
     int lanes;             /* Threads that share a particle's list. */
     float mean_neighbors;  /* If the particles were spread evenly. */
     float tile_population; /* Likewise, a brick and all within reach of it. */

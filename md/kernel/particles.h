@@ -27,8 +27,10 @@ typedef struct {
     int *slot_of;        /* [particle]. NULL without molecules. */
     Vec4 *magnetic;      /* q B from the other charges. Like the next, NULL without `lienard-wiechert`. */
     float (*signal)[6];  /* [particle]: as in MdState. */
-    uint8_t *strayed;    /* It has been half the skin from its anchor, or may have. */
+    uint8_t *mark;       /* How far it has moved since the latest build, as mark_move has it. */
 } Particles;
+
+typedef uint64_t MarkOctet __attribute__((may_alias));
 
 enum { SPECIES_MASK = 1023 };
 

@@ -61,7 +61,7 @@ MD_INLINE void move_to_slot(const Particles *from, int old_slot, const Particles
                        old_site.tag};
     to->site[slot] = site;
     to->built[slot] = built;
-    to->strayed[slot] = resort->keeps_anchors;
+    to->mark[slot] = 0; /* A repeated build has passed its inspection. */
     if (to->slot_of)
         to->slot_of[built.tag] = slot;
     to->velocity[slot] = from->velocity[old_slot];
@@ -80,17 +80,17 @@ typedef struct {
     int *slot_of;
     Vec4 *magnetic;
     float (*signal)[6];
-    uint8_t *strayed;
+    uint8_t *mark;
 } ParticleArrays;
 
 #define PARTICLE_ARRAYS(X)                                                                                             \
-    X(site[0]) X(site[1]) X(built) X(spare_built) X(anchor) X(spare_anchor) X(velocity) X(force) X(strayed)
+    X(site[0]) X(site[1]) X(built) X(spare_built) X(anchor) X(spare_anchor) X(velocity) X(force) X(mark)
 
 MD_INLINE Particles particles_at(const ParticleArrays *a, int64_t step)
 {
-    const Particles p = {a->count,  a->site[step & 1],        a->site[~step & 1], a->built,   a->anchor,   a->velocity,
-                         a->force,  (float *)a->spare_anchor, a->coulomb,         a->slot_of, a->magnetic, a->signal,
-                         a->strayed};
+    const Particles p = {a->count, a->site[step & 1],        a->site[~step & 1], a->built,   a->anchor,   a->velocity,
+                         a->force, (float *)a->spare_anchor, a->coulomb,         a->slot_of, a->magnetic, a->signal,
+                         a->mark};
     return p;
 }
 
@@ -103,7 +103,7 @@ MD_INLINE ParticleArrays arrays_after_sort(const ParticleArrays *a)
                                   a->force,        a->velocity,
                                   a->coulomb,      a->slot_of,
                                   a->magnetic,     a->signal,
-                                  a->strayed};
+                                  a->mark};
     return after;
 }
 

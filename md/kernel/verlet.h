@@ -102,8 +102,7 @@ MD_INLINE void drift(const Particles *p, Control *control, const Motion *motion,
         site.x += whole_quanta(move.x);
         site.y += whole_quanta(move.y);
         site.z += whole_quanta(move.z);
-        if (moved2(control, site, p->built[slot]) > control->free_move2)
-            mark_stray(p, control, step + 1, slot);
+        mark_move(p, control, step + 1, slot, site);
     } else { /* Too far for a site to follow without wrapping. */
         p->anchor[slot][0] += move.x * control->quantum[0];
         p->anchor[slot][1] += move.y * control->quantum[1];

@@ -35,8 +35,9 @@ MD_INLINE PairValue screened_from(const Screening *c, float r2, ScreenedParts pa
         madd(madd(madd(madd(1.061405429F, t, -1.453152027F), t, 1.421413741F), t, -0.284496736F), t, 0.254829592F);
     const float scaled_erfc = series * t, force = madd(scaled_erfc, inv_r, (float)M_2_SQRTPI * c->alpha) * gaussian;
     const float energy = madd(scaled_erfc * inv_r, gaussian, madd(c->force_shift, r, c->energy_shift));
+    const float force_over_r = settled(madd(force, inv_r, -c->force_shift) * inv_r);
     const bool inside = r2 < c->cutoff2;
-    return pair_value(inside ? energy : 0, inside ? madd(force, inv_r, -c->force_shift) * inv_r : 0);
+    return pair_value(inside ? energy : 0, inside ? force_over_r : 0);
 }
 
 MD_INLINE PairValue screened_evaluate(const Screening *c, float r2)

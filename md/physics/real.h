@@ -17,10 +17,8 @@
 
 #ifdef __CUDA_ARCH__
 #define MD_UNROLL _Pragma("unroll")
-#define MD_UNROLL_BY_4 _Pragma("unroll 4")
 #else
 #define MD_UNROLL
-#define MD_UNROLL_BY_4
 #endif
 
 #define MD_ALIGNED __attribute__((aligned(16)))
@@ -49,6 +47,15 @@ MD_INLINE float madd(float a, float b, float c)
 #else
     return a * b + c;
 #endif
+}
+
+/* Keeps nvcc from moving the work behind a value into a branch, or from repeating it inside a loop. */
+MD_INLINE float settled(float value)
+{
+#ifdef __CUDA_ARCH__
+    asm("" : "+f"(value));
+#endif
+    return value;
 }
 
 /* A NaN becomes `low`, so the result is safe as an index. */

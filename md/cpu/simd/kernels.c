@@ -123,12 +123,24 @@ static void gather_block(Cpu *cpu, const Particles *p, Source source, const Pass
     finish_block(cpu, p, pass, block, outcomes);
 }
 
-static void inspect_block(Cpu *cpu, const Particles *p, int64_t step, Block block)
+static bool may_miss_a_pair(const Cpu *cpu, const Particles *p, int slot)
 {
     const Cells cells = {cpu->first_slot, cpu->sorted_key};
-    for (int slot = block.first, strays = 0; slot < block.end && !is_halted(&cpu->control, step); slot++)
-        if (is_stray(p, &cpu->control, slot) &&
-            (++strays > most_strays(BLOCK) || may_miss_a_pair(p, &cpu->control, &cpu->grid, &cells, slot, 0, 1)))
+    const int least = least_partner_mark(p->mark[slot]);
+    Search search = search_around_stray(p, &cpu->control, &cpu->grid, slot, 0, 1);
+    for (Run run; search_next(&cpu->grid, &cells, &search, &run);)
+        for (int octet = run.first / 8; 8 * octet < run.end; octet++)
+            for (uint64_t hits = marks_at_least(p, octet, least); hits; hits &= hits - 1)
+                if (is_missed(p, &cpu->control, &cpu->grid, slot, 8 * octet + __builtin_ctzll(hits) / 8))
+                    return true;
+    return false;
+}
+
+static void inspect_block(Cpu *cpu, const Particles *p, int64_t step, Block block)
+{
+    for (int slot = block.first, strays = 0; slot < block.end; slot++)
+        if (p->mark[slot] > HALF_SKIN_MARK && !is_halted(&cpu->control, step) &&
+            (++strays > most_strays(BLOCK) || may_miss_a_pair(cpu, p, slot)))
             spend_lists(&cpu->control, step);
 }
 
