@@ -19,6 +19,7 @@ struct Neighborhood {
     const Site *sites;
     float far;               /* Where padding stands. */
     bool is_being_inspected; /* By the kernel before this one. */
+int tune;
 };
 
 __device__ inline void prefetch(const void *address)
@@ -107,7 +108,7 @@ class BrickWalk
     }
 
   public:
-    static constexpr int THREADS = MOST_FORCE_THREADS, BLOCKS_AT_ONCE = BRICKS_AT_ONCE;
+    static constexpr int THREADS = MOST_FORCE_THREADS, BLOCKS_AT_ONCE = 3;
     int block, first, end;
 
     /* Every other step goes backwards, and so begins with what may still be in the cache. */
@@ -127,29 +128,29 @@ class BrickWalk
         return lists.slot_of(work);
     }
 
-    __device__ void stage(Vec4 *shared)
+    template <int AT_ONCE> /* Loads in flight. */
+    __device__ void copy_tile(Vec4 *shared) const
     {
-        constexpr int AT_ONCE = 7; /* Loads in flight. */
         const Metric metric = control->metric;
         const int *slots = &n.lists.tile_slots[int64_t(block) * n.lists.tile_capacity];
+        const int threads = blockDim.x;
+        for (int start = DUMMIES + threadIdx.x; start < brick.tile_size; start += AT_ONCE * threads) {
+            Site site[AT_ONCE];
+#pragma unroll
+            for (int k = 0; k < AT_ONCE; k++)
+                site[k] = n.sites[slots[min(start + k * threads, brick.tile_size - 1)]];
+#pragma unroll
+            for (int k = 0; k < AT_ONCE; k++)
+                if (start + k * threads < brick.tile_size)
+                    shared[start + k * threads] = vec4(from_centre(metric, site[k]), float_of(site[k].tag));
+        }
+    }
+
+    __device__ void stage(Vec4 *shared)
+    {
         if (threadIdx.x < DUMMIES)
             shared[threadIdx.x] = vec4(vec3(n.far, 0, 0), 0);
-        for (int start = DUMMIES + threadIdx.x; start < brick.tile_size; start += AT_ONCE * blockDim.x) {
-            Site site[AT_ONCE];
-            int slot[AT_ONCE];
-#pragma unroll
-            for (int k = 0; k < AT_ONCE; k++)
-                if (start + k * int(blockDim.x) < brick.tile_size)
-                    slot[k] = slots[start + k * blockDim.x];
-#pragma unroll
-            for (int k = 0; k < AT_ONCE; k++)
-                if (start + k * int(blockDim.x) < brick.tile_size)
-                    site[k] = n.sites[slot[k]];
-#pragma unroll
-            for (int k = 0; k < AT_ONCE; k++)
-                if (start + k * int(blockDim.x) < brick.tile_size)
-                    shared[start + k * int(blockDim.x)] = vec4(from_centre(metric, site[k]), float_of(site[k].tag));
-        }
+        if (n.tune) copy_tile<5>(shared); else copy_tile<7>(shared);
         tile = shared;
         __syncthreads();
     }
@@ -173,7 +174,7 @@ class BrickWalk
 
 inline Neighborhood neighborhood_of(Gpu &gpu, const Site *sites)
 {
-    return {gpu.lists, gpu.grid.copies, sites, 100 * gpu.grid.radius, std::exchange(gpu.is_inspecting, false)};
+    return {gpu.lists, gpu.grid.copies, sites, 100 * gpu.grid.radius, std::exchange(gpu.is_inspecting, false), int(TUNE("F", 0))};
 }
 
 #endif

@@ -239,7 +239,7 @@ static bool choose_bricks(const LayoutRequest *request, const Shape *shape, Grid
             if (skipped++ < request->crowding)
                 break;
             grid->lanes = lanes;
-            grid->force_threads = rounds == 1 ? MOST_FORCE_THREADS : BRICK_THREADS;
+            grid->force_threads = TUNE("THREADS", rounds == 1 ? 288 : BRICK_THREADS);
             return true;
         }
     return false;
