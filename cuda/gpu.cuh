@@ -62,7 +62,7 @@ struct Gpu : Backend {
     uint64_t *keys; /* Narrower keys use its first part. */
     char *sort_space;
     Lists lists;
-    bool is_inspecting; /* In the latest kernel. */
+    bool latest_only_reads; /* The latest kernel moves no particle, so a loop over pairs may begin beside it. */
     Post post;
 
     PartialSums partials;

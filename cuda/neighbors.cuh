@@ -17,9 +17,9 @@ struct Neighborhood {
     Lists lists;
     Copies copies;
     const Site *sites;
-    float far;               /* Where padding stands. */
-    bool is_being_inspected; /* By the kernel before this one. */
-int tune;
+    float far;         /* Where padding stands. */
+    bool begins_early; /* Beside the kernel before it. */
+    int tune;
 };
 
 __device__ inline void prefetch(const void *address)
@@ -150,7 +150,10 @@ class BrickWalk
     {
         if (threadIdx.x < DUMMIES)
             shared[threadIdx.x] = vec4(vec3(n.far, 0, 0), 0);
-        if (n.tune) copy_tile<5>(shared); else copy_tile<7>(shared);
+        if (n.tune)
+            copy_tile<5>(shared);
+        else
+            copy_tile<7>(shared);
         tile = shared;
         __syncthreads();
     }
@@ -174,7 +177,9 @@ class BrickWalk
 
 inline Neighborhood neighborhood_of(Gpu &gpu, const Site *sites)
 {
-    return {gpu.lists, gpu.grid.copies, sites, 100 * gpu.grid.radius, std::exchange(gpu.is_inspecting, false), int(TUNE("F", 0))};
+    return {
+        gpu.lists,        gpu.grid.copies, sites, 100 * gpu.grid.radius, std::exchange(gpu.latest_only_reads, false),
+        int(TUNE("F", 0))};
 }
 
 #endif

@@ -82,11 +82,11 @@ __device__ inline void prefetch_step(const StepContext &context, int slot)
         prefetch(&context.particles.built[slot]);
 }
 
-/* An inspection of the lists only reads the particles, so the forces are summed beside it. They count only if it
- * finds nothing. */
-__device__ inline bool passes_inspection(const Neighborhood &neighborhood, const StepContext &context)
+/* Forces may be summed beside the special pairs and an inspection of the lists. They count only if that finds nothing.
+ */
+__device__ inline bool may_finish(const Neighborhood &neighborhood, const StepContext &context)
 {
-    if (!neighborhood.is_being_inspected)
+    if (!neighborhood.begins_early)
         return true;
     await_previous_kernel();
     return __ldcg(&context.control->stale_step) > context.pass.step;
@@ -98,7 +98,7 @@ __global__ void __launch_bounds__(Walk::THREADS, Walk::BLOCKS_AT_ONCE)
               const __grid_constant__ StepContext context)
 {
     extern __shared__ Vec4 shared[];
-    if (!neighborhood.is_being_inspected)
+    if (!neighborhood.begins_early)
         await_previous_kernel();
     Walk walk(neighborhood, context);
     if (block_is_halted(context))
@@ -132,7 +132,7 @@ __global__ void __launch_bounds__(Walk::THREADS, Walk::BLOCKS_AT_ONCE)
         }
         job.join_lanes(outcome, lanes);
         float sums[STEP_SUMS] = {};
-        if (passes_inspection(neighborhood, context) && exists && (work & (lanes - 1)) == 0)
+        if (may_finish(neighborhood, context) && exists && (work & (lanes - 1)) == 0)
             job.finish(context, slot, tag, outcome, sums);
         block_sums.add(context, sums);
     }

@@ -39,15 +39,13 @@ static __device__ void for_each_partner(const Particles &p, const Control *contr
     }
 }
 
-static __global__ void __launch_bounds__(STRAY_THREADS, 12)
-    inspect_kernel(const __grid_constant__ Grid grid, Cells cells, Particles p, Control *control, int64_t step,
-                   int octets)
+static __device__ void inspect(const Grid &grid, const Cells &cells, const Particles &p, Control *control, int64_t step,
+                               int octets)
 {
     __shared__ int strays[STRAY_THREADS], count;
     __shared__ Doubts doubts;
     if (threadIdx.x == 0)
         count = doubts.count = 0;
-    await_previous_kernel();
     if (__syncthreads_or(is_halted(control, step)))
         return;
     const int64_t octet = int64_t(blockIdx.x) * octets + threadIdx.x;
@@ -76,12 +74,24 @@ static __global__ void __launch_bounds__(STRAY_THREADS, 12)
         judge(doubts.pair[k]);
 }
 
+static __global__ void __launch_bounds__(STRAY_THREADS, 12)
+    inspect_kernel(const __grid_constant__ Grid grid, Cells cells, Particles p, Control *control, int64_t step,
+                   int octets, bool begins_early)
+{
+    if (begins_early)
+        allow_next_kernel();
+    else
+        await_previous_kernel();
+    inspect(grid, cells, p, control, step, octets);
+    await_previous_kernel(); /* The next kernel waits only for this one. */
+}
+
 void inspect_lists(Gpu &gpu, int64_t step)
 {
     /* A block looks through more slots in a large system, where throughput counts for more than waiting. */
     const int octets = gpu.arrays.count < 100000 ? 16 : gpu.arrays.count < 1000000 ? 32 : STRAY_THREADS;
     gpu.device.launch(inspect_kernel, {thread_for_each(gpu.arrays.count, 8 * octets).blocks, STRAY_THREADS, 0},
                       gpu.grid, Cells{gpu.first_slot, gpu.keys}, particles_at(&gpu.arrays, step), gpu.control, step,
-                      octets);
-    gpu.is_inspecting = gpu.arrays.count > 0;
+                      octets, gpu.latest_only_reads);
+    gpu.latest_only_reads = gpu.arrays.count > 0;
 }
