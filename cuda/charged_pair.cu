@@ -3,6 +3,7 @@
 
 template <Formula FORMULA, Mixture MIXTURE, Tally TALLIED>
 struct ChargedPairJob : PairJob<FORMULA, MIXTURE, TALLIED> {
+    static constexpr int MOST_THREADS = BRICK_THREADS;
     Electrics electrics;
 
     ChargedPairJob(const Gpu &gpu, int index)

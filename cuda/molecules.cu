@@ -43,7 +43,7 @@ void add_special_forces(Gpu &gpu, int term, Pass pass)
                          SpecialJob{gpu.specials, gpu.grid.copies, term >= 0 ? gpu.terms[term].pair : PairTerm{},
                                     gpu.field->electrics, term >= 0},
                          pass);
-    gpu.latest_only_reads = term >= 0 && TUNE("EARLY", 1); /* That term comes next. */
+    gpu.latest_only_reads = term >= 0; /* That term comes next. */
 }
 
 void upload_molecules(Gpu &gpu)

@@ -19,7 +19,6 @@ struct Neighborhood {
     const Site *sites;
     float far;         /* Where padding stands. */
     bool begins_early; /* Beside the kernel before it. */
-    int tune;
 };
 
 __device__ inline void prefetch(const void *address)
@@ -108,7 +107,7 @@ class BrickWalk
     }
 
   public:
-    static constexpr int THREADS = MOST_FORCE_THREADS, BLOCKS_AT_ONCE = 3;
+    static constexpr int THREADS = MOST_FORCE_THREADS, BLOCKS_AT_ONCE = BRICKS_AT_ONCE;
     int block, first, end;
 
     /* Every other step goes backwards, and so begins with what may still be in the cache. */
@@ -128,12 +127,14 @@ class BrickWalk
         return lists.slot_of(work);
     }
 
-    template <int AT_ONCE> /* Loads in flight. */
-    __device__ void copy_tile(Vec4 *shared) const
+    __device__ void stage(Vec4 *shared)
     {
+        constexpr int AT_ONCE = 7; /* Loads in flight. */
         const Metric metric = control->metric;
         const int *slots = &n.lists.tile_slots[int64_t(block) * n.lists.tile_capacity];
         const int threads = blockDim.x;
+        if (threadIdx.x < DUMMIES)
+            shared[threadIdx.x] = vec4(vec3(n.far, 0, 0), 0);
         for (int start = DUMMIES + threadIdx.x; start < brick.tile_size; start += AT_ONCE * threads) {
             Site site[AT_ONCE];
 #pragma unroll
@@ -144,16 +145,6 @@ class BrickWalk
                 if (start + k * threads < brick.tile_size)
                     shared[start + k * threads] = vec4(from_centre(metric, site[k]), float_of(site[k].tag));
         }
-    }
-
-    __device__ void stage(Vec4 *shared)
-    {
-        if (threadIdx.x < DUMMIES)
-            shared[threadIdx.x] = vec4(vec3(n.far, 0, 0), 0);
-        if (n.tune)
-            copy_tile<5>(shared);
-        else
-            copy_tile<7>(shared);
         tile = shared;
         __syncthreads();
     }
@@ -177,9 +168,7 @@ class BrickWalk
 
 inline Neighborhood neighborhood_of(Gpu &gpu, const Site *sites)
 {
-    return {
-        gpu.lists,        gpu.grid.copies, sites, 100 * gpu.grid.radius, std::exchange(gpu.latest_only_reads, false),
-        int(TUNE("F", 0))};
+    return {gpu.lists, gpu.grid.copies, sites, 100 * gpu.grid.radius, std::exchange(gpu.latest_only_reads, false)};
 }
 
 #endif

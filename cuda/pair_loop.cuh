@@ -5,6 +5,8 @@
 #ifndef CUDA_PAIR_LOOP_CUH
 #define CUDA_PAIR_LOOP_CUH
 
+#include <algorithm>
+
 #include "cuda/neighbors.cuh"
 #include "cuda/sums.cuh"
 
@@ -16,6 +18,8 @@ struct HotCubics {
 
 /* A job may have a shorter way for some particles, which a warp takes if it suits all of them. */
 struct PairLoopJob {
+    static constexpr int MOST_THREADS = MOST_FORCE_THREADS; /* Fewer leave each more registers. */
+
     __device__ static void begin(uint32_t)
     {
     }
@@ -93,7 +97,8 @@ __device__ inline bool may_finish(const Neighborhood &neighborhood, const StepCo
 }
 
 template <class Walk, class Job>
-__global__ void __launch_bounds__(Walk::THREADS, Walk::BLOCKS_AT_ONCE)
+__global__ void __launch_bounds__(Walk::THREADS < Job::MOST_THREADS ? Walk::THREADS : Job::MOST_THREADS,
+                                  Walk::BLOCKS_AT_ONCE)
     pair_loop(const __grid_constant__ Neighborhood neighborhood, Job job, HotCubics hot,
               const __grid_constant__ StepContext context)
 {
@@ -153,7 +158,8 @@ void launch_pair_loop(Gpu &gpu, const Site *sites, const Job &job, HotCubics hot
     const size_t tile_bytes = gpu.lists.tile_capacity * sizeof(Vec4);
     if (hot.count > MOST_HOT_CUBICS || tile_bytes + hot.count * sizeof(Cubic) > gpu.device.most_shared_bytes)
         hot = {};
-    const Shape shape = {brick_count(&gpu.grid), gpu.grid.force_threads, tile_bytes + hot.count * sizeof(Cubic)};
+    const Shape shape = {brick_count(&gpu.grid), std::min(gpu.grid.force_threads, Job::MOST_THREADS),
+                         tile_bytes + hot.count * sizeof(Cubic)};
     gpu.device.launch(pair_loop<BrickWalk, Job>, shape, neighborhood, job, hot, step_context(gpu, pass, shape.blocks));
 }
 

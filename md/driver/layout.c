@@ -1,7 +1,6 @@
 #include "md/driver/layout.h"
 
 #include "md/kernel/bricks.h"
-#include <stdio.h>
 
 enum {
     MOST_CELLS = 1 << 20, /* Along an axis, so that a key fits 64 bits. */
@@ -188,8 +187,8 @@ static bool divide_into_bricks(const LayoutRequest *request, const Shape *shape,
         if (cells[k] > MOST_CELLS)
             return false;
         const int most = (int)cells[k];
-        const int bricks = k == 0 ? (int)TUNE("NX", fmin(bricks_in_column(request, shape, columns, population), most))
-                                  : (int)TUNE("NY", most / rows_per_brick(most, 2 * side / shape->radius));
+        const int bricks = k == 0 ? (int)fmin(bricks_in_column(request, shape, columns, population), most)
+                                  : most / rows_per_brick(most, 2 * side / shape->radius);
         GridAxis *axis = &grid->axis[k], finer = *axis;
         divide_axis(shape, k, most - most % bricks, bricks, axis);
         /* One bin more to a brick may bring the tile's ends closer to what is needed. */
@@ -239,7 +238,8 @@ static bool choose_bricks(const LayoutRequest *request, const Shape *shape, Grid
             if (skipped++ < request->crowding)
                 break;
             grid->lanes = lanes;
-            grid->force_threads = TUNE("THREADS", rounds == 1 ? 288 : BRICK_THREADS);
+            const double warps = ceil(1.15 * shape->filling / brick_count(grid) * lanes / 32);
+            grid->force_threads = rounds == 1 ? (int)fmin(fmax(32 * warps, 128), MOST_FORCE_THREADS) : BRICK_THREADS;
             return true;
         }
     return false;
@@ -296,7 +296,7 @@ static bool gains_from_inspection(const LayoutRequest *request, const Grid *grid
     if (request->in_team || grid->copies.any || grid->folded || field->count == 0)
         return false;
     const double pairs = request->count * (double)grid->mean_neighbors * (field->has_eam ? 2 : 1);
-    return !request->on_gpu || (!field->has_three_body && pairs >= TUNE("INSPECT", FEWEST_PAIRS_TO_INSPECT));
+    return !request->on_gpu || (!field->has_three_body && pairs >= FEWEST_PAIRS_TO_INSPECT);
 }
 
 bool choose_grid(const LayoutRequest *request, Grid *grid, MdError *err)
@@ -304,7 +304,7 @@ bool choose_grid(const LayoutRequest *request, Grid *grid, MdError *err)
     const Shape shape = shape_of(request);
     *grid = (Grid){.radius = (float)shape.radius};
     grid->mean_neighbors = (float)(shape.density * 4 * M_PI / 3 * pow(shape.radius, 3));
-    grid->lanes = TUNE("LANES", choose_lanes(request, grid->mean_neighbors));
+    grid->lanes = choose_lanes(request, grid->mean_neighbors);
     for (int k = 0; k < 3; k++) {
         grid->axis[k].periodic = request->boundary[k] == MD_PERIODIC;
         grid->axis[k].windowed = grid->axis[k].periodic && shape.extent[k] < shape.width[k];
@@ -318,10 +318,6 @@ bool choose_grid(const LayoutRequest *request, Grid *grid, MdError *err)
 
     grid->is_inspected = gains_from_inspection(request, grid);
 
-    if (getenv("T_SHOW") && !unsetenv("T_SHOW"))
-        fprintf(stderr, "[r%.2f L%d %dx%dx%d p%.0f t%.0f] ", grid->radius, grid->lanes, grid->axis[0].bricks,
-                grid->axis[1].bricks, grid->axis[2].bricks, (double)request->count / brick_count(grid),
-                grid->tile_population);
     const double cell[3] = {1 / grid->axis[0].per_edge, 1 / grid->axis[1].per_edge, 1 / grid->axis[2].per_edge};
     grid->cell = metric_of(request->edge, cell);
     grid->bins_per_length = 1 / grid->cell.xx;

@@ -7,7 +7,7 @@
 
 enum {
     BRICK_THREADS = 256,
-    MOST_FORCE_THREADS = 384, /* A spare warp saves a full brick from a second round. */
+    MOST_FORCE_THREADS = BRICK_THREADS + 32, /* A spare warp saves a full brick from a second round. */
     BRICKS_AT_ONCE = 4,                      /* On one processor. */
     MOST_TILE_SITES = 4096,                  /* A 16-bit entry is a site's offset in bytes. */
     MOST_TILE_CELLS = 4096,

@@ -22,8 +22,6 @@
 #endif
 
 #define MD_ALIGNED __attribute__((aligned(16)))
-#include <stdlib.h>
-#define TUNE(name, usual) (getenv("T_" name) ? atof(getenv("T_" name)) : (usual))
 
 MD_INLINE uint32_t bits_of(float value)
 {
