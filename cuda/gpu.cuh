@@ -96,8 +96,10 @@ StepContext step_context(Gpu &gpu, Pass pass, int blocks);
 
 constexpr int PLAIN_THREADS = 128;
 
-/* backend.cu */
+/* arrays.cu */
 void make_room(Gpu &gpu, int count);
+void load_slots(Gpu &gpu, int64_t step, const Particles *from, const MdState *state);
+void read_slots(Gpu &gpu, int64_t step, int extras, MdState *state);
 
 /* mail.cu */
 void choose_mail(Gpu &gpu, int64_t step, Choice choice, int *counts);

@@ -5,20 +5,28 @@
 
 #include "cuda/sums.cuh"
 
-template <class Job>
-__global__ void __launch_bounds__(PLAIN_THREADS)
-    particle_loop(const __grid_constant__ Job job, const __grid_constant__ StepContext c)
+/* A whole kernel: `body` takes a slot, and fills in that particle's part of the step's sums. */
+template <class Body>
+__device__ inline void for_own_particle(const StepContext &c, Body body)
 {
     await_previous_kernel();
     if (block_is_halted(c))
         return;
-    const int64_t slot = thread_index();
     float sums[STEP_SUMS] = {};
-    if (slot < c.particles.count)
-        finish_particle(&c.particles, c.control, &c.motion, &c.pass, c.pass.tally, slot, job(c, slot), sums);
+    if (thread_index() < c.particles.count)
+        body(int(thread_index()), sums);
     BlockSums block_sums;
     block_sums.add(c, sums);
     block_sums.store(c);
+}
+
+template <class Job>
+__global__ void __launch_bounds__(PLAIN_THREADS)
+    particle_loop(const __grid_constant__ Job job, const __grid_constant__ StepContext c)
+{
+    for_own_particle(c, [&](int slot, float *sums) {
+        finish_particle(&c.particles, c.control, &c.motion, &c.pass, c.pass.tally, slot, job(c, slot), sums);
+    });
 }
 
 template <class Job>

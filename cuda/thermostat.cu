@@ -2,33 +2,19 @@
  * step's sums, moves the barostat if there is one, and leaves a factor for the next kernel to apply. */
 #include <algorithm>
 
-#include "cuda/sums.cuh"
+#include "cuda/particle_loop.cuh"
 
 static __global__ void langevin_kernel(Langevin langevin, uint64_t seed, const __grid_constant__ StepContext c)
 {
-    await_previous_kernel();
-    if (block_is_halted(c))
-        return;
-    const int64_t slot = thread_index();
-    float sums[STEP_SUMS] = {};
-    if (slot < c.particles.count)
+    for_own_particle(c, [&](int slot, float *sums) {
         langevin_particle(&c.particles, &c.motion, langevin, seed, c.pass.step, slot, sums);
-    BlockSums block_sums;
-    block_sums.add(c, sums);
-    block_sums.store(c);
+    });
 }
 
 static __global__ void sum_kernel(const __grid_constant__ StepContext c)
 {
-    await_previous_kernel();
-    if (block_is_halted(c))
-        return;
-    float sums[STEP_SUMS] = {};
-    if (thread_index() < c.particles.count)
-        stored_sums(&c.particles, c.control, &c.motion, c.pass.tally, thread_index(), sums);
-    BlockSums block_sums;
-    block_sums.add(c, sums);
-    block_sums.store(c);
+    for_own_particle(
+        c, [&](int slot, float *sums) { stored_sums(&c.particles, c.control, &c.motion, c.pass.tally, slot, sums); });
 }
 
 static unsigned three_sums_from(int first)

@@ -37,8 +37,9 @@ install(FILES ${CMAKE_CURRENT_BINARY_DIR}/mdrun-config.cmake ${CMAKE_CURRENT_BIN
 install(DIRECTORY man/ DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(DIRECTORY completions DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion)
 if(TARGET mdrun-mpi)
-  install(FILES man/mdrun.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 RENAME mdrun-mpi.1)
-  install(FILES completions/mdrun DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME mdrun-mpi)
+  install(FILES man/mdrun.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 RENAME mdrun-mpi.1 COMPONENT mpi)
+  install(FILES completions/mdrun DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME mdrun-mpi
+    COMPONENT mpi)
 endif()
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/inputs DESTINATION ${CMAKE_INSTALL_DATADIR}/mdrun PATTERN *-out EXCLUDE)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/examples TYPE DOC PATTERN *-out EXCLUDE)
@@ -53,9 +54,8 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS lammps-data)
-if(TARGET mdrun-mpi)
-  string(APPEND CPACK_DEBIAN_PACKAGE_RECOMMENDS ", openmpi-bin")
-endif()
+# Packages leave mdrun-mpi out: it must be built with the MPI of its cluster.
+set(CPACK_INSTALL_CMAKE_PROJECTS "${PROJECT_BINARY_DIR};${PROJECT_NAME};Unspecified;/")
 # Only programs that link against the library need these.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libhdf5-dev, libconfig-dev, zlib1g-dev, libaec-dev, libfftw3-dev")
 include(CPack)

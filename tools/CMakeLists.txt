@@ -9,7 +9,7 @@ install(TARGETS mdrun)
 if(MPI_C_FOUND)
   add_executable(mdrun-mpi mdrun/ranks/mpi.c)
   target_link_libraries(mdrun-mpi PRIVATE mdrun_program MPI::MPI_C)
-  install(TARGETS mdrun-mpi)
+  install(TARGETS mdrun-mpi COMPONENT mpi)
 endif()
 
 add_subdirectory(mdtool)

@@ -1,35 +1,12 @@
 #include "md/driver/layout.h"
 
-#include "md/kernel/bricks.h"
+#include "md/driver/layout_shape.h"
 
 enum {
-    MOST_CELLS = 1 << 20, /* Along an axis, so that a key fits 64 bits. */
     MOST_COPY_BITS = 18,
-    MOST_LANES = 8,
-    FINEST_DIVISION = 6,    /* Cells in a list radius. */
-    FEW_THREADS = 25000,    /* Below this, several threads share each list so as to keep the GPU busy. */
-    FEW_PARTICLES = 100000, /* Below this, a step's time goes mostly into launching kernels. */
-    MANY_THREADS = 600000,  /* From here on, bricks twice as large still give each processor many. */
-    FEWEST_FOR_BRICKS = 10000,
+    FEW_THREADS = 25000, /* Below this, several threads share each list so as to keep the GPU busy. */
     FEWEST_PAIRS_TO_INSPECT = 5000000,
 };
-
-double choose_skin(const MdModel *model, const Scales *scales, const ForceField *field, double clumping, bool on_gpu)
-{
-    const double spacing = mean_spacing(model) / cbrt(clumping) / scales->length;
-    if (model->has_skin && model->skin > 0)
-        return model->skin / scales->length;
-    if (field->cutoff == 0)
-        return spacing; /* No lists: it only bounds how far sites stray. */
-    if (model->has_skin)
-        return 0;
-    /* A small system prefers fewer builds to shorter lists. With many neighbours, sorting counts for less. */
-    const bool is_small = on_gpu && md_particles_at(model, 1) / md_team_size(model->system.team) < FEW_PARTICLES;
-    const double spacings = is_small ? 0.6 : 0.45 * fmin(1, pow(2.4 * spacing / field->cutoff, 1.5));
-    const double skin = fmin(fmax(spacings * spacing, 0.1 * field->cutoff), 0.35 * field->cutoff);
-    /* A star has only a few rays, so sifting a list of more than about 18 would take most of its time. */
-    return field->has_three_body && !is_small ? fmin(skin, fmax(1.62 * spacing - field->cutoff, 0.22 * spacing)) : skin;
-}
 
 void box_widths(const double edge[3][3], double width[3])
 {
@@ -52,18 +29,7 @@ void list_reach(const LayoutRequest *request, double reach[3])
         reach[k] = list_radius(request) / reach[k];
 }
 
-/* What the rules go by. */
-typedef struct {
-    double radius, density, site_period;
-    double filling;   /* Particles, if all cells had that density. */
-    double width[3];  /* Between opposite faces. */
-    double extent[3]; /* Of the cells, likewise. */
-    double low[3];
-    int least_copy_bits[3];
-} Shape;
-
-/* As many cells as fit, of at least 1/per_radius of the list radius. */
-static double most_cells(const Shape *shape, int axis, int per_radius)
+double most_cells(const Shape *shape, int axis, int per_radius)
 {
     return fmax(1, floor(shape->extent[axis] * per_radius / (shape->radius * (1 + 1e-6))));
 }
@@ -120,7 +86,7 @@ static Shape shape_of(const LayoutRequest *request)
     return shape;
 }
 
-static void divide_axis(const Shape *shape, int k, double cells, int bricks, GridAxis *axis)
+void divide_axis(const Shape *shape, int k, double cells, int bricks, GridAxis *axis)
 {
     axis->folded = cells > MOST_CELLS;
     if (axis->folded)
@@ -142,76 +108,9 @@ static void divide_plainly(const Shape *shape, bool on_gpu, Grid *grid)
         divide_axis(shape, k, most_cells(shape, k, k == 0 ? bins : narrow_rows ? 2 : 1), 1, &grid->axis[k]);
 }
 
-static int64_t largest_table(int count)
+int64_t largest_table(int count)
 {
     return (int64_t)fmin(8.0 * count + 65536, INT32_MAX - 2);
-}
-
-/* Near `ideal`, and such that whole bricks use the most of `rows`. */
-static int rows_per_brick(int rows, double ideal)
-{
-    int best = 1;
-    double least_cost = INFINITY;
-    for (int candidate = 1; candidate <= rows && candidate < ideal + 2; candidate++) {
-        const double cost = (double)(rows % candidate) / rows + pow(log(candidate / ideal), 2);
-        best = cost < least_cost ? candidate : best;
-        least_cost = fmin(cost, least_cost);
-    }
-    return best;
-}
-
-/* While a GPU's processors get only a few bricks each, those that get one more set the time. */
-static double bricks_in_column(const LayoutRequest *request, const Shape *shape, double columns, double population)
-{
-    const double ideal = shape->filling / (columns * population), usual = ceil(ideal);
-    const double filled_columns = columns * request->count / shape->filling;
-    const double each = usual * filled_columns / request->processors, per_column = request->processors / filled_columns;
-    if (each <= BRICKS_AT_ONCE)
-        return fmax(floor(ceil(each) * per_column), usual);
-    const double in_whole_waves = floor(floor(each / BRICKS_AT_ONCE) * BRICKS_AT_ONCE * per_column);
-    return 1.025 * in_whole_waves >= ideal ? in_whole_waves : usual;
-}
-
-static bool divide_into_bricks(const LayoutRequest *request, const Shape *shape, int lanes, int rounds, Grid *grid)
-{
-    /* A row brings most of a chunk, and a neighbour about two candidates. */
-    const double chunks = (22 + 0.27 * grid->mean_neighbors) / lanes;
-    if (chunks > 0.86 * MOST_CHUNKS)
-        return false;
-    /* A little under whole rounds of a block's threads, since bricks differ in their share. */
-    const double population = fmin(0.94 * rounds * BRICK_THREADS / lanes, shape->density * pow(3 * shape->radius, 3));
-    const double side = cbrt(population / shape->density);
-    double cells[3], columns = 1;
-    for (int k = 2; k >= 0; k--) {
-        cells[k] = most_cells(shape, k, k == 0 ? FINEST_DIVISION : 2);
-        if (cells[k] > MOST_CELLS)
-            return false;
-        const int most = (int)cells[k];
-        const int bricks = k == 0 ? (int)fmin(bricks_in_column(request, shape, columns, population), most)
-                                  : most / rows_per_brick(most, 2 * side / shape->radius);
-        GridAxis *axis = &grid->axis[k], finer = *axis;
-        divide_axis(shape, k, most - most % bricks, bricks, axis);
-        /* One bin more to a brick may bring the tile's ends closer to what is needed. */
-        divide_axis(shape, k, axis->count + bricks, bricks, &finer);
-        if (k == 0 && !finer.folded && 1.03 * tile_cells(&finer) / finer.count < (double)tile_cells(axis) / axis->count)
-            *axis = finer;
-        columns *= bricks;
-    }
-
-    double population_ratio = 1;
-    for (int k = 0; k < 3; k++) {
-        /* A tile must not meet itself around the box, nor outgrow the sites' period, even as its particles stray. */
-        const GridAxis *axis = &grid->axis[k];
-        const double length =
-            tile_cells(axis) * shape->width[k] / axis->per_edge + 2 * request->skin + 0.1 * shape->radius;
-        if (length >= fmin(axis->periodic ? shape->width[k] : INFINITY, shape->site_period))
-            return false;
-        population_ratio *= (double)tile_cells(axis) / axis->count;
-    }
-    grid->tile_population = (float)(shape->filling * population_ratio);
-    const double keys = (double)grid->axis[0].count * grid->axis[1].count * grid->axis[2].count;
-    return keys <= (double)largest_table(request->count) && grid->tile_population < 0.93 * MOST_TILE_SITES &&
-           tile_cell_count(grid) < MOST_TILE_CELLS;
 }
 
 static int choose_lanes(const LayoutRequest *request, double neighbors)
@@ -221,28 +120,6 @@ static int choose_lanes(const LayoutRequest *request, double neighbors)
            (double)request->count * lanes < FEW_THREADS * sqrt(fmax(1, neighbors / 100)))
         lanes *= 2;
     return lanes;
-}
-
-/* The largest bricks that fit, and that have not proved too crowded. */
-static bool choose_bricks(const LayoutRequest *request, const Shape *shape, Grid *grid)
-{
-    if (!request->on_gpu || request->field->has_three_body || grid->mean_neighbors < 32 ||
-        request->count < FEWEST_FOR_BRICKS || shape->least_copy_bits[0] || shape->least_copy_bits[1] ||
-        shape->least_copy_bits[2])
-        return false;
-    int skipped = 0;
-    for (int lanes = grid->lanes; lanes <= MOST_LANES; lanes *= 2)
-        for (int rounds = (double)request->count * lanes < MANY_THREADS ? 1 : 2; rounds > 0; rounds--) {
-            if (!divide_into_bricks(request, shape, lanes, rounds, grid))
-                continue;
-            if (skipped++ < request->crowding)
-                break;
-            grid->lanes = lanes;
-            const double warps = ceil(1.15 * shape->filling / brick_count(grid) * lanes / 32);
-            grid->force_threads = rounds == 1 ? (int)fmin(fmax(32 * warps, 128), MOST_FORCE_THREADS) : BRICK_THREADS;
-            return true;
-        }
-    return false;
 }
 
 static void number_cells(int count, Grid *grid)

@@ -1,19 +1,15 @@
-/* Chooses the skin, the cells, the bricks and the lanes. All go by rule and never by timing: they decide the order of
+/* Chooses the cells, the bricks and the lanes. All go by rule and never by timing: they decide the order of
  * sums, and so the bits of the result. */
 #ifndef MD_DRIVER_LAYOUT_H
 #define MD_DRIVER_LAYOUT_H
 
 #include "md/backend.h"
-#include "md/driver/scales.h"
 
 /* Sites wrap after at least this many list radii: more than a brick and its surroundings, and few enough to leave them
  * 28 bits for each. Bonds may be far longer than a cutoff, so molecules give up two of those bits. */
 static const double SITE_PERIOD = 12, MOLECULE_SITE_PERIOD = 48;
 
 enum { MOST_CROWDING = 8 };
-
-/* In the engine's units. */
-double choose_skin(const MdModel *model, const Scales *scales, const ForceField *field, double clumping, bool on_gpu);
 
 typedef struct {
     int count;

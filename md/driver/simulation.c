@@ -7,6 +7,7 @@
 #include "md/driver/clumping.h"
 #include "md/driver/force_field.h"
 #include "md/driver/layout.h"
+#include "md/driver/skin.h"
 #include "md/model/memory.h"
 
 /* On the host, for each particle. */

@@ -158,7 +158,10 @@ void describe_setup(const Input *input, const int64_t *populations, const MdDevi
     printf("mdrun %s\n", md_version());
     describe_device(device);
     if (team)
-        printf("Ranks      %d, of which %d on this machine; each has such a device\n", team->size, team->local_size);
+        printf("Ranks      %d, of which %d on this machine; each has such a device%s\n", team->size, team->local_size,
+               device->kind != MD_DEVICE_GPU ? ""
+               : team->reads_gpu_memory      ? ", and MPI reads its memory"
+                                             : ", and messages pass through the host");
     describe_system(&input->model, populations);
     describe_forces(&input->model, plan);
     describe_coulomb(&input->model, &plan->coulomb);
