@@ -60,9 +60,11 @@ def assert_same_start(count):
 
 
 def assert_same_error(words, *options):
-    alone = mdrun(*options, status=2, out="alone")
-    assert words in alone.stderr
-    assert mdrun(*options, status=2, out="team", on_ranks=3).stderr == alone.stderr
+    """Ranks confer no more after an error, so they may leave out a warning that rests on all particles."""
+    messages = [mdrun(*options, status=2, on_ranks=count).stderr for count in (None, 3)]
+    alone, team = ([line for line in text.splitlines() if "mdrun: warning" not in line] for text in messages)
+    assert any(words in line for line in alone)
+    assert team == alone
 
 
 @pytest.mark.parametrize(
