@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "md/driver/scales.h"
 #include "md/kernel/region.h"
 #include "md/model/memory.h"
 
@@ -28,6 +29,8 @@ bool measure_clumping(const MdModel *model, double cutoff, double *clumping, MdE
     const MdSystem *system = &model->system;
     const int64_t total = md_system_total(system);
     *clumping = 1;
+    /* With no lists, cells matter only to a team, whose sort is slow in a crowded one. */
+    cutoff = cutoff == 0 && system->team ? mean_spacing(model) : cutoff;
     if (total < FEWEST_PARTICLES || cutoff == 0 || model->emission.count > 0)
         return true;
     double edge[3][3], rotation[3][3], cells[3];
