@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "io/store/any_structure.h"
 #include "io/text/reader.h"
 #include "md/model/memory.h"
 

@@ -5,6 +5,7 @@
 #include "io/input/build.h"
 #include "io/input/parse.h"
 #include "io/input/schema.h"
+#include "io/store/any_structure.h"
 #include "md/model/lattice.h"
 
 static void read_counts(const Setting *list, int64_t counts[3])

@@ -7,7 +7,7 @@
 #include "io/output/clock.h"
 #include "io/run/communication.h"
 #include "io/run/rerun.h"
-#include "md/driver/schedule.h"
+#include "io/run/schedule.h"
 #include "md/model/memory.h"
 
 static const double SECONDS_BETWEEN_CHECKPOINTS = 15 * 60;
@@ -20,20 +20,20 @@ static MdTeam *team_of(const Run *run)
     return run->input->model.system.team;
 }
 
-static MdSchedule row_schedule(const Run *run, TableId table)
+static Schedule row_schedule(const Run *run, TableId table)
 {
-    return (MdSchedule){.every = table_kind(table)->every(run->input)};
+    return (Schedule){.every = table_kind(table)->every(run->input)};
 }
 
-static MdSchedule frame_schedule(const Run *run)
+static Schedule frame_schedule(const Run *run)
 {
     const TrajectorySettings *settings = &run->input->output.trajectory;
-    return (MdSchedule){.every = settings->every, .log_spacing = settings->log_spacing};
+    return (Schedule){.every = settings->every, .log_spacing = settings->log_spacing};
 }
 
-static MdSchedule checkpoint_schedule(const Run *run)
+static Schedule checkpoint_schedule(const Run *run)
 {
-    return (MdSchedule){.every = run->input->output.checkpoint_every};
+    return (Schedule){.every = run->input->output.checkpoint_every};
 }
 
 static int64_t current_step(const Run *run)
@@ -47,13 +47,13 @@ static double steps_done(const Run *run)
     return (double)(run->rerun ? run->rerun->next_frame : current_step(run));
 }
 
-static bool is_due(const Run *run, MdSchedule schedule)
+static bool is_due(const Run *run, Schedule schedule)
 {
-    return schedule.every > 0 && (md_schedule_due(schedule, current_step(run)) || md_finished(run->simulation));
+    return schedule.every > 0 && (schedule_due(schedule, current_step(run)) || md_finished(run->simulation));
 }
 
 /* A row or frame at this step that is not due was the last of a run that has since been extended. */
-static int64_t last_step_to_keep(const Run *run, MdSchedule schedule)
+static int64_t last_step_to_keep(const Run *run, Schedule schedule)
 {
     return current_step(run) - !is_due(run, schedule);
 }
@@ -233,9 +233,9 @@ static int64_t steps_to_next_stop(const Run *run)
     const int64_t left_in_stage =
         md_stage_finished(run->simulation) ? stage[1].steps : stage->steps - (step - progress->stage_first_step);
     int64_t next_output =
-        least(md_schedule_next(frame_schedule(run), step), md_schedule_next(checkpoint_schedule(run), step));
+        least(schedule_next(frame_schedule(run), step), schedule_next(checkpoint_schedule(run), step));
     for (TableId k = 0; k < TABLE_COUNT; k++)
-        next_output = least(next_output, md_schedule_next(row_schedule(run, k), step));
+        next_output = least(next_output, schedule_next(row_schedule(run, k), step));
     return least(left_in_stage, next_output - step);
 }
 
@@ -271,7 +271,7 @@ static bool advance_stages(Run *run, double seconds, RunNews *news, MdError *err
         return false;
     news->ended_stage = md_stage_finished(run->simulation);
     take_lap(run);
-    const bool by_steps = current_step(run) > first && md_schedule_due(checkpoint_schedule(run), current_step(run));
+    const bool by_steps = current_step(run) > first && schedule_due(checkpoint_schedule(run), current_step(run));
     bool by_clock = false;
     return agree_on_clock(run, &by_clock, err) &&
            write_what_is_due(run, (by_steps || by_clock) && !md_finished(run->simulation), news, err);

@@ -2,8 +2,9 @@
 #ifndef IO_STORE_FRAME_H
 #define IO_STORE_FRAME_H
 
-#include "io/input/input.h"
 #include "io/store/h5md.h"
+#include "io/store/trajectory_settings.h"
+#include "md/model/model.h"
 #include "md/model/state.h"
 
 /* A large row of a series is stored in pieces, cut along its first axis. It is padded to fill the last one. */

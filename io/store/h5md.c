@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "io/input/input.h"
 #include "io/store/identity.h"
+#include "io/store/trajectory_settings.h"
 
 #define ELEMENT(name) H5MD_PARTICLES "/" name, H5MD_PARTICLES "/" name "/value"
 

@@ -1,4 +1,4 @@
-/* The text formats behind structure_read and structure_write. */
+/* The text formats behind structure_read_text and structure_write. */
 #ifndef IO_STRUCTURE_FORMATS_H
 #define IO_STRUCTURE_FORMATS_H
 

@@ -3,26 +3,12 @@
 #include <locale.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
-#include "io/store/stored_structure.h"
 #include "io/structure/formats.h"
 #include "io/text/atomic_file.h"
 #include "io/text/numbers.h"
 #include "io/text/words.h"
 #include "md/model/link_styles.h"
-
-static bool is_hdf5(const char *path)
-{
-    static const char SIGNATURE[] = "\x89HDF\r\n\x1a\n";
-    char start[sizeof SIGNATURE] = "";
-    FILE *file = fopen(path, "rb");
-    if (!file)
-        return false;
-    const bool is_long_enough = fread(start, sizeof SIGNATURE - 1, 1, file) == 1;
-    fclose(file);
-    return is_long_enough && strcmp(start, SIGNATURE) == 0;
-}
 
 /* XYZ starts with a count alone. So may a data file's title, but then a header follows. */
 static bool is_xyz(TextReader *reader)
@@ -35,7 +21,8 @@ static bool is_xyz(TextReader *reader)
     return !text_next_row(reader, &row) || !data_is_header_row(&row);
 }
 
-static bool read_text(const char *path, StructureOptions options, Structure *structure, MdError *warnings, MdError *err)
+bool structure_read_text(const char *path, StructureOptions options, Structure *structure, MdError *warnings,
+                         MdError *err)
 {
     TextReader reader;
     const bool xyz = text_open(&reader, path, err) && is_xyz(&reader);
@@ -43,19 +30,6 @@ static bool read_text(const char *path, StructureOptions options, Structure *str
     const bool done = !reader.failed && text_open(&reader, path, err) &&
                       (xyz ? xyz_read : data_read)(&reader, options, structure, warnings);
     text_close(&reader);
-    return done;
-}
-
-bool structure_read(const char *path, StructureOptions options, Structure *structure, MdError *warnings, MdError *err)
-{
-    *structure = (Structure){0};
-    struct stat status;
-    if (stat(path, &status) == 0 && S_ISFIFO(status.st_mode))
-        return md_fail(err, MD_BAD_INPUT, "%s is a pipe, which cannot be read twice; save it to a file", path);
-    const bool done = is_hdf5(path) ? stored_structure_read(path, options, structure, warnings, err)
-                                    : read_text(path, options, structure, warnings, err);
-    if (!done)
-        structure_free(structure);
     return done;
 }
 

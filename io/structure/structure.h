@@ -1,4 +1,4 @@
-/* Reads and writes the particles of a run. */
+/* The particles of a run, as text files hold them. */
 #ifndef IO_STRUCTURE_STRUCTURE_H
 #define IO_STRUCTURE_STRUCTURE_H
 
@@ -24,8 +24,9 @@ typedef struct {
     MdTeam *team;           /* If not NULL, all ranks read the file, and each keeps its share. */
 } StructureOptions;
 
-/* Tells the format by content; of a trajectory it takes the last frame. `structure` is left empty on failure. */
-bool structure_read(const char *path, StructureOptions options, Structure *structure, MdError *warnings, MdError *err);
+/* XYZ or LAMMPS data, told apart by content, into a zeroed structure that needs structure_free either way. */
+bool structure_read_text(const char *path, StructureOptions options, Structure *structure, MdError *warnings,
+                         MdError *err);
 void structure_free(Structure *structure);
 
 /* Ends a message that names what a team cannot simulate. */

@@ -1,6 +1,6 @@
 /* Constraints, one cluster at a time. */
 #include "md/cpu/cpu.h"
-#include "md/cpu/dense_solve.h"
+#include "md/solver/dense_solve.h"
 
 static void constrain_cluster(Cpu *cpu, const Particles *p, const ConstraintPass *pass, int cluster)
 {

@@ -1,9 +1,9 @@
 /* Brings a state onto its constraints, on the host: where dynamics begin, and when velocities are drawn. */
 #include <stdlib.h>
 
-#include "md/cpu/dense_solve.h"
 #include "md/driver/simulation.h"
 #include "md/model/memory.h"
+#include "md/solver/dense_solve.h"
 
 /* At rest, unless `moving`. */
 static void load_rods(const MdSimulation *sim, const MdState *state, const int *slot_of, const Constraint *constraints,

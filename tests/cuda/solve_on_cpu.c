@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "md/cpu/dense_solve.h"
+#include "md/solver/dense_solve.h"
 
 int main(int argc, char **argv)
 {

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "io/structure/structure.h"
+#include "io/store/any_structure.h"
 #include "md/model/lattice.h"
 #include "tests/fuzz/fuzz_file.h"
 

@@ -2,7 +2,7 @@
 #ifndef TESTS_READERS_STRUCTURES_H
 #define TESTS_READERS_STRUCTURES_H
 
-#include "io/structure/structure.h"
+#include "io/store/any_structure.h"
 #include "tests/support/check.h"
 #include "tests/support/scratch.h"
 

@@ -1,6 +1,6 @@
-/* Small dense linear systems, one at a time. */
-#ifndef MD_CPU_DENSE_SOLVE_H
-#define MD_CPU_DENSE_SOLVE_H
+/* Small dense linear systems, one at a time on the host: for the CPU back end, and for the driver on any device. */
+#ifndef MD_SOLVER_DENSE_SOLVE_H
+#define MD_SOLVER_DENSE_SOLVE_H
 
 #include "md/physics/rods.h"
 

@@ -1,6 +1,6 @@
-#include "md/driver/schedule.h"
+#include "io/run/schedule.h"
 
-bool md_schedule_due(MdSchedule schedule, int64_t step)
+bool schedule_due(Schedule schedule, int64_t step)
 {
     if (schedule.every <= 0)
         return false;
@@ -9,7 +9,7 @@ bool md_schedule_due(MdSchedule schedule, int64_t step)
     return into_block == 0 || (schedule.log_spacing && power_of_two);
 }
 
-int64_t md_schedule_next(MdSchedule schedule, int64_t step)
+int64_t schedule_next(Schedule schedule, int64_t step)
 {
     if (schedule.every <= 0)
         return INT64_MAX;

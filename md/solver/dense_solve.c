@@ -1,4 +1,4 @@
-#include "md/cpu/dense_solve.h"
+#include "md/solver/dense_solve.h"
 
 static void exchange(float *a, float *b)
 {
