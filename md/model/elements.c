@@ -1,6 +1,5 @@
 #include "md/model/elements.h"
 
-#include <math.h>
 #include <string.h>
 
 static const struct {
@@ -46,16 +45,4 @@ double md_element_mass(const char *symbol)
 bool md_is_element(const char *symbol)
 {
     return md_element_mass(symbol) > 0;
-}
-
-const char *md_element_by_mass(double daltons)
-{
-    const char *nearest = NULL;
-    double gap = 0.1;
-    for (int k = 0; k < ELEMENT_COUNT; k++)
-        if (fabs(ELEMENTS[k].mass - daltons) < gap) {
-            gap = fabs(ELEMENTS[k].mass - daltons);
-            nearest = ELEMENTS[k].symbol;
-        }
-    return nearest;
 }

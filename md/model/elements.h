@@ -13,9 +13,6 @@ double md_element_mass(const char *symbol);
 
 bool md_is_element(const char *symbol);
 
-/* The element whose weight is nearest to `daltons`, or NULL if none is within 0.1. */
-const char *md_element_by_mass(double daltons);
-
 #ifdef __cplusplus
 }
 #endif

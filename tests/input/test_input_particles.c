@@ -105,8 +105,6 @@ TEST(an_element_gives_the_mass_in_the_runs_units)
     assert_true(particles->mass[107] == 39.948);
     LOAD(CRYSTAL, "units=si", "species={name=Ar; element=Kr}");
     CHECK_NEAR(particles->mass[0], 1.39149853e-25, 1e-33);
-    assert_string_equal(md_element_by_mass(63.55), "Cu");
-    assert_null(md_element_by_mass(3));
     assert_false(md_is_element("CO"));
 }
 
