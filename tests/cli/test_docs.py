@@ -1,4 +1,4 @@
-"""The inputs that the manual prints are valid, and its links lead somewhere."""
+"""The inputs in the manual and in inputs/ are valid, and the manual's links lead somewhere."""
 
 import re
 from pathlib import Path
@@ -47,17 +47,71 @@ def name_of(page):
     return str(page.relative_to(ROOT))
 
 
-def whole_inputs(page):
-    """A block that sets `units` and `run` is a whole input; others are excerpts."""
+def blocks_of_settings(page):
     blocks = [text for language, text in CODE.findall(page.read_text()) if not language]
-    return [text for text in blocks if all(re.search(rf"^{key} =", text, re.MULTILINE) for key in ("units", "run"))]
+    return [text for text in blocks if re.search(r"^\w+ = ", text, re.MULTILINE)]
+
+
+def is_whole(text):
+    return all(re.search(rf"^{key} =", text, re.MULTILINE) for key in ("units", "run"))
+
+
+def whole_inputs(page):
+    return [text for text in blocks_of_settings(page) if is_whole(text)]
+
+
+def excerpts(page):
+    """The other blocks, and the settings within sentences and tables."""
+    inline = re.findall(r"`([a-z_.]+ = [^`]+)`", CODE.sub("", page.read_text()))
+    return [text for text in blocks_of_settings(page) if not is_whole(text)] + inline
+
+
+def settings_of(excerpt):
+    """Each outermost setting, as --set takes it."""
+    depth, start = 0, 0
+    for place, letter in enumerate(excerpt + ";"):
+        depth += (letter in "{(") - (letter in "})")
+        if letter == ";" and depth == 0:
+            if setting := excerpt[start:place].strip():
+                yield setting.replace(" = ", "=", 1)
+            start = place + 1
 
 
 INPUTS = {f"{name_of(page)}-{k}": text for page in PAGES for k, text in enumerate(whole_inputs(page), 1)}
+EXCERPTS = sorted({text for page in PAGES for text in excerpts(page)} - {'style = "gauss"'})  # The reader adds that.
+
+MOLECULE = """units = "real";
+system = { file = "in.data"; };
+groups = { name = "solute"; ids = [1, 2]; };
+pair = { style = "lj"; cutoff = 10; };
+bonds = { style = "harmonic"; };
+angles = { style = "harmonic"; };
+run = { steps = 0; dt = 1; };
+"""
+THERMOSTAT = 'run.thermostat={ kind = "bussi"; temperature = 300; tau = 100; }'
+BAROSTAT = 'run.barostat={ kind = "mtk"; pressure = 1; tau = 1000; }'
+
+# By how an excerpt starts: the group that it belongs in, and what MOLECULE needs to take it. Others are top-level.
+CONTEXTS = {
+    ("steps", "dt", "thermostat", "strain_rate", "relativistic"): ("run.", []),
+    "barostat": ("run.", [THERMOSTAT]),
+    "kind": ("run.thermostat.", [THERMOSTAT]),
+    ("axes", "coupling"): ("run.barostat.", [THERMOSTAT, BAROSTAT]),
+    "minimize": ("run.", ["run={}"]),
+    "pressure": ("run.minimize.", ["run={ minimize = { force_tolerance = 1; }; }"]),
+    ("mix", "shift", "tail", 'style = "lj"'): ("pair.", []),
+    'style = "eam"': ("pair.", ["units=metal", 'species={ name = "Cu"; }', 'pair={ file = "Cu_u3.eam"; }']),
+    'style = "stillinger-weber"': ("pair.", ["units=metal", 'species={ name = "Si"; }', 'pair={ file = "Si.sw"; }']),
+    "method": ("coulomb.", ["coulomb={ cutoff = 10; alpha = 0.3; }"]),
+    "coulomb.method": ("", ["system.boundary=open"]),
+    "frozen": ("groups.", []),
+    ("spacing", "unwrap"): ("output.trajectory.", ["output.trajectory.every=8"]),
+}
 
 
 def test_the_inputs_are_found():
     assert {"README.md-1", "docs/input.md-1", "docs/tutorial.md-1"} <= INPUTS.keys()
+    assert "frozen = true" in EXCERPTS and any(text.endswith("\n") for text in EXCERPTS)
 
 
 @pytest.mark.parametrize("name", INPUTS)
@@ -67,6 +121,22 @@ def test_a_whole_input_passes_the_check(name):
     write_input(INPUTS[name])
     assert "Particles" in mdrun("--check").stdout
     assert not Path("out").exists()
+
+
+@pytest.mark.parametrize("excerpt", EXCERPTS)
+def test_an_excerpt_passes_the_check_within_an_input(excerpt):
+    write_input(LIGAND, "in.data")
+    write_input(MOLECULE)
+    if "argon-out/" in excerpt:
+        mdrun(out="argon-out")
+    group, needs = next((found for start, found in CONTEXTS.items() if excerpt.startswith(start)), ("", []))
+    assert "Particles" in mdrun("--check", sets=[*needs, *(group + each for each in settings_of(excerpt))]).stdout
+
+
+@pytest.mark.parametrize("config", sorted(ROOT.glob("inputs/**/*.cfg")), ids=name_of)
+def test_a_shipped_input_passes_the_check_without_a_warning(config):
+    done = mdrun("--check", config=config)
+    assert "Particles" in done.stdout and done.stderr == ""
 
 
 @pytest.mark.parametrize("page", PAGES, ids=name_of)
