@@ -1,5 +1,6 @@
 #include "io/output/tables.h"
 
+#include <math.h>
 #include <string.h>
 
 static int64_t thermo_every(const Input *input)
@@ -59,17 +60,33 @@ static bool start_flux(CsvTable *table, const char *path, const Input *input, Md
     return true;
 }
 
+/* An emitter may lie outside the box, but its particles have crossed nothing to get there. */
+static void add_emitters_images(const MdModel *model, int64_t step, ImageCounts *counts)
+{
+    const MdSystem *system = &model->system;
+    const int64_t present = md_particles_at(model, step);
+    for (int64_t k = md_particles_at(model, 0); k < present; k++) {
+        double centre[3];
+        md_box_fraction(&system->box, system->position[k], centre);
+        for (int axis = 0; axis < 3; axis++) {
+            const double image = system->box.boundary[axis] == MD_PERIODIC ? floor(centre[axis]) : 0;
+            counts->by_species[system->species_of[k]][axis] += (int64_t)image;
+            counts->charge[axis] += system->charge[k] * image;
+        }
+    }
+}
+
 static bool measure_flux(RowSource source, double *measured, MdError *err)
 {
-    const ImageCounts *first = source.first_images;
-    ImageCounts now = {0};
+    ImageCounts first = *source.first_images, now = {0};
+    add_emitters_images(&source.input->model, source.thermo->step, &first);
     if (!md_count_images(source.simulation, now.by_species, now.charge, err))
         return false;
     for (int s = 0; s < source.input->model.system.species_count; s++)
         for (int axis = 0; axis < 3; axis++)
-            *measured++ = (double)(now.by_species[s][axis] - first->by_species[s][axis]);
+            *measured++ = (double)(now.by_species[s][axis] - first.by_species[s][axis]);
     for (int axis = 0; axis < 3; axis++)
-        *measured++ = now.charge[axis] - first->charge[axis];
+        *measured++ = now.charge[axis] - first.charge[axis];
     return true;
 }
 

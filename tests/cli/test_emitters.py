@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import assert_same_results, datasets, final, frames, mdrun, summary, write_input
+from harness import assert_same_results, datasets, final, frames, mdrun, summary, table, write_input
 from inputs import BEAM, LIGHT, MASS, OUTPUT, liquid
 from mdtool_harness import mdtool
 
@@ -90,6 +90,20 @@ def test_emitted_atoms_meet_those_that_are_there():
     expected = np.where(r < 2.5, 24 * (2 * r**-14 - r**-8) * apart, 0).sum(axis=0)
     assert len(position) == 257 and np.abs(expected).max() > 0.1
     assert force[-1] == pytest.approx(expected, abs=1e-3)
+
+
+def test_crossings_count_from_the_emitter_wherever_it_lies():
+    write_input("""units = "lj";
+system = { lattice = { kind = "sc"; cells = [1, 1, 1]; constant = 10; }; };
+species = { name = "A"; mass = 1; charge = 2; };
+emitters = { species = "A"; position = [25.5, -13, 5]; velocity = [1, 0, 0]; until = 3; };
+run = { steps = 10; dt = 1; };
+output = { flux = { every = 1; }; };""")
+    mdrun()
+    flux = table("flux.csv")
+    assert flux["A_x"].tolist() == [0, 0, 0, 0, 0, 0, 1, 2, 3, 3, 3]
+    assert np.array_equal(flux["charge_x"], 2 * flux["A_x"])
+    assert not flux["A_y"].any() and not flux["charge_y"].any()
 
 
 def test_our_tools_read_a_growing_trajectory_or_say_why_not():
