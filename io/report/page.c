@@ -64,12 +64,8 @@ static void put_averages(FILE *out, const Page *page)
     for (const char *const *name = THERMO_CHART_COLUMNS; *name; name++) {
         const double *values = sheet_find(rows, *name);
         const MdEstimate estimate = md_series_estimate(values, rows->rows);
-        const bool settled = md_series_is_settled(values, rows->rows);
         fprintf(out, "<tr><td>%s<td>%.7g<td>± %.2g<td>%s<td>%s\n", *name, estimate.mean, estimate.error,
-                thermo_column_unit(page->results->units, *name),
-                !settled            ? "drifts"
-                : estimate.reliable ? ""
-                                    : "error may be larger");
+                thermo_column_unit(page->results->units, *name), thermo_remark(values, rows->rows));
     }
     fprintf(out, "</table>\n<p>Over %lld rows, from step %.0f to %.0f. Errors are from block averages.</p></section>\n",
             (long long)rows->rows, step[0], step[rows->rows - 1]);

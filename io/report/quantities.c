@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "md/analysis/series.h"
+
 const char *const THERMO_STATE_COLUMNS[] = {"temperature", "potential", "pressure", "density", NULL};
 const char *const THERMO_CHART_COLUMNS[] = {"temperature", "potential", "total", "conserved",
                                             "pressure",    "density",   NULL};
@@ -59,6 +61,19 @@ const char *thermo_column_unit(MdUnitSystem units, const char *name)
     return strcmp(name, "density") == 0 ? labels->density : labels->energy;
 }
 
+bool thermo_is_timed(const Sheet *thermo)
+{
+    const double *time = sheet_find(thermo, "time");
+    return time[thermo->rows - 1] > time[0];
+}
+
+const char *thermo_remark(const double *values, int64_t rows)
+{
+    if (!md_series_is_settled(values, rows))
+        return "drifts";
+    return md_series_estimate(values, rows).reliable ? "" : "error may be larger";
+}
+
 static void add_chart(ThermoCharts *charts, const Sheet *thermo, MdUnitSystem units, const char *title,
                       const char *y_name, const char *first, const char *second)
 {
@@ -69,16 +84,14 @@ static void add_chart(ThermoCharts *charts, const Sheet *thermo, MdUnitSystem un
         snprintf(curves[k].name, sizeof curves[k].name, "%s", k == 0 ? first : second);
         curves[k].values = sheet_find(thermo, curves[k].name);
     }
-    /* Time stands still in a minimisation. */
-    const double *time = sheet_find(thermo, "time");
-    const bool timed = time[thermo->rows - 1] > time[0];
+    const bool timed = thermo_is_timed(thermo);
     charts->charts[charts->count++] = (Chart){.title = title,
                                               .x_name = timed ? "time" : "step",
                                               .x_unit = timed ? unit_labels(units)->time : "",
                                               .y_name = y_name,
                                               .y_unit = thermo_column_unit(units, first),
                                               .rows = thermo->rows,
-                                              .x = timed ? time : sheet_find(thermo, "step"),
+                                              .x = sheet_find(thermo, timed ? "time" : "step"),
                                               .count = count,
                                               .curves = curves};
 }

@@ -26,6 +26,12 @@ const char *thermo_column_unit(MdUnitSystem units, const char *name);
 /* The columns that tell whether a run has settled, and those that its charts need; each list ends in NULL. */
 extern const char *const THERMO_STATE_COLUMNS[], *const THERMO_CHART_COLUMNS[];
 
+/* Time stands still in a minimisation. */
+bool thermo_is_timed(const Sheet *thermo);
+
+/* Why a column's mean should not be trusted, or "". */
+const char *thermo_remark(const double *values, int64_t rows);
+
 enum { THERMO_MOST_CHARTS = 4 };
 
 typedef struct {

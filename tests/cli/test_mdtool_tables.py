@@ -49,6 +49,14 @@ def test_thermo_warns_of_a_ramp():
     assert "has not settled: its halves differ in temperature" in mdtool("analyze", "thermo", "out").stderr
 
 
+def test_a_minimisation_is_not_asked_to_settle():
+    write_input(liquid("( { steps = 100; dt = 0.005; }, { minimize = { force_tolerance = 0; max_steps = 400; }; } )"))
+    mdrun()
+    assert findings("thermo", "--stage", 2)["potential"]["remark"] == "drifts"
+    for command in (["analyze", "thermo"], ["plot"]):
+        assert "settled" not in mdtool(*command, "out", "--stage", 2).stderr
+
+
 def test_a_half_written_row_is_left_out_and_a_garbled_one_is_named():
     write_input(liquid())
     mdrun()

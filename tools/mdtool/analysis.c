@@ -87,6 +87,8 @@ bool analysis_read_thermo(Analysis *analysis, const char *const *needed)
 
 void analysis_check_settled(Analysis *analysis)
 {
+    if (!thermo_is_timed(&analysis->table))
+        return;
     char names[LABEL_CAPACITY] = "";
     int used = 0;
     for (const char *const *name = THERMO_STATE_COLUMNS; *name; name++) {

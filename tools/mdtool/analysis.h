@@ -52,7 +52,7 @@ bool analysis_open_frames(Analysis *analysis);
 /* Reads the selected rows of thermo.csv into `table`. */
 bool analysis_read_thermo(Analysis *analysis, const char *const *needed);
 
-/* Warns, in one line, of the THERMO_STATE_COLUMNS that have not settled in `table`. */
+/* Warns, in one line, of the THERMO_STATE_COLUMNS that have not settled in `table`, unless it is a minimisation. */
 void analysis_check_settled(Analysis *analysis);
 
 Finding *analysis_add_finding(Analysis *analysis, double value, double error, const char *unit, const char *format, ...)

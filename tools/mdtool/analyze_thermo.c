@@ -16,11 +16,7 @@ bool analyze_thermo(Analysis *analysis)
         const MdEstimate estimate = md_series_estimate(column->values, table->rows);
         Finding *finding = analysis_add_finding(analysis, estimate.mean, table->rows > 1 ? estimate.error : NAN,
                                                 thermo_column_unit(analysis->units, column->name), "%s", column->name);
-        const bool settled = md_series_is_settled(column->values, table->rows);
-        snprintf(finding->remark, sizeof finding->remark, "%s",
-                 !settled            ? "drifts"
-                 : estimate.reliable ? ""
-                                     : "error may be larger");
+        snprintf(finding->remark, sizeof finding->remark, "%s", thermo_remark(column->values, table->rows));
     }
     analysis_check_settled(analysis);
     return true;
