@@ -202,7 +202,6 @@ Grid probe_layout(const Trial *trial, bool on_gpu)
     const MdBox *box = &trial->system->box;
     const ForceField field = {.count = 1, .cutoff = PROBE_CUTOFF};
     const LayoutRequest request = {.count = trial->count,
-                                   .processors = 132,
                                    .on_gpu = on_gpu,
                                    .processors = (int)fmax(1, trial_device()->processors),
                                    .field = &field,
