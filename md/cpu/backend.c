@@ -330,7 +330,7 @@ static const CpuKernels *best_kernels(void)
         return &CPU_KERNELS_AVX512;
 #endif
 #ifdef MD_WITH_AVX2
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi"))
         return &CPU_KERNELS_AVX2;
 #endif
     return &CPU_KERNELS_BASELINE;
