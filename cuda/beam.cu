@@ -1,5 +1,5 @@
 /* Beams: the fields of moving charges, kicks in them, and emitters. */
-#include "cuda/all_pairs.cuh"
+#include "cuda/charge_target.cuh"
 #include "cuda/sums.cuh"
 
 static __global__ void place_sources(Particles p, const Control *control, const __grid_constant__ Electrics electrics,
@@ -31,19 +31,18 @@ static __global__ void __launch_bounds__(PLAIN_THREADS, 6)
     await_previous_kernel();
     if (block_is_halted(c))
         return;
-    const int count = c.particles.count, slot = min(thread_index() / lanes, int64_t(count - 1));
-    const PointCharge origin = points[int64_t(blockIdx.x) * PLAIN_THREADS / lanes];
-    const Vec3 here = seen_from(origin, points[slot]).xyz;
+    const Target target = target_of(c.particles.count, lanes, points);
+    const Vec3 here = seen_from(target.origin, points[target.slot]).xyz;
     Fields total = no_fields(), part = no_fields();
     Outcome outcome = no_outcome();
     for_all_sources<PLAIN_THREADS, MovingCharge>(
-        count, lanes,
+        c.particles.count, lanes,
         [&](int other) {
-            return MovingCharge{seen_from(origin, points[other]), motions[other]};
+            return MovingCharge{seen_from(target.origin, points[other]), motions[other]};
         },
         [&](const MovingCharge &s, int other) {
-            add_source_fields(&part, &outcome, TALLY, minus(here, s.point.xyz), s.point.w, s.motion, other == slot,
-                              electrics.softening2);
+            add_source_fields(&part, &outcome, TALLY, minus(here, s.point.xyz), s.point.w, s.motion,
+                              other == target.slot, electrics.softening2);
         },
         [&] {
             total = {plus(total.electric, part.electric), plus(total.magnetic, part.magnetic),
@@ -56,18 +55,18 @@ static __global__ void __launch_bounds__(PLAIN_THREADS, 6)
 #pragma unroll
     for (int k = 0; k < tallied_virials(TALLY); k++)
         outcome.virial[k] = sum_across(outcome.virial[k], lanes);
-    if (thread_index() != int64_t(slot) * lanes)
+    if (!target.leads)
         return;
-    take_fields(&c.particles, &c.motion, &electrics, total, slot, &outcome);
+    take_fields(&c.particles, &c.motion, &electrics, total, target.slot, &outcome);
     float unused[STEP_SUMS];
-    finish_particle(&c.particles, c.control, &c.motion, &c.pass, TALLY, slot, outcome, unused);
+    finish_particle(&c.particles, c.control, &c.motion, &c.pass, TALLY, target.slot, outcome, unused);
 }
 
 /* The kicks are separate here, so the pass only stores. */
 void add_moving_charge_forces(Gpu &gpu, Pass pass)
 {
     const int count = gpu.arrays.count, lanes = all_pairs_lanes(count);
-    const Shape shape = thread_for_each(int64_t(count) * lanes, PLAIN_THREADS);
+    const Shape shape = shape_for_targets(count);
     gpu.device.launch(place_sources, thread_for_each(count), particles_at(&gpu.arrays, pass.step), gpu.control,
                       gpu.field->electrics, gpu.motion, gpu.points, gpu.motions);
     gpu.device.launch(

@@ -1,5 +1,5 @@
 /* Coulomb forces between all pairs, and the applied field. */
-#include "cuda/all_pairs.cuh"
+#include "cuda/charge_target.cuh"
 #include "cuda/pair_loop.cuh"
 #include "cuda/particle_loop.cuh"
 
@@ -19,18 +19,17 @@ static __global__ void __launch_bounds__(PLAIN_THREADS)
     await_previous_kernel();
     if (block_is_halted(c))
         return;
-    const int count = c.particles.count, slot = min(thread_index() / lanes, int64_t(count - 1));
-    /* The particles are sorted, so a block's stand near its first. */
-    const PointCharge origin = points[int64_t(blockIdx.x) * PLAIN_THREADS / lanes];
-    const Vec4 own = seen_from(origin, points[slot]);
+    const Target target = target_of(c.particles.count, lanes, points);
+    const Vec4 own = seen_from(target.origin, points[target.slot]);
     Outcome total = no_outcome(), part = no_outcome();
     for_all_sources<PLAIN_THREADS, Vec4>(
-        count, lanes, [&](int other) { return seen_from(origin, points[other]); },
+        c.particles.count, lanes, [&](int other) { return seen_from(target.origin, points[other]); },
         [&](Vec4 source, int other) {
             const Vec3 d = minus(own.xyz, source.xyz);
             const PairValue value = bare_coulomb(dot(d, d) + electrics.softening2);
-            const PairValue counted =
-                other == slot ? pair_value(0, 0) : pair_value(source.w * value.energy, source.w * value.force_over_r);
+            const PairValue counted = other == target.slot
+                                          ? pair_value(0, 0)
+                                          : pair_value(source.w * value.energy, source.w * value.force_over_r);
             ForceJob<TALLY>::add_pair(part, Neighbor{d}, counted);
         },
         [&] {
@@ -44,9 +43,9 @@ static __global__ void __launch_bounds__(PLAIN_THREADS)
 
     ForceJob<TALLY>::join_lanes(total, lanes);
     float sums[STEP_SUMS] = {};
-    if (thread_index() == int64_t(slot) * lanes) {
-        add_applied_field(&electrics, c.particles.site[slot].tag, &total);
-        ForceJob<TALLY>::finish(c, slot, 0, total, sums);
+    if (target.leads) {
+        add_applied_field(&electrics, c.particles.site[target.slot].tag, &total);
+        ForceJob<TALLY>::finish(c, target.slot, 0, total, sums);
     }
     BlockSums block_sums;
     block_sums.add(c, sums);
@@ -56,7 +55,7 @@ static __global__ void __launch_bounds__(PLAIN_THREADS)
 void add_direct_forces(Gpu &gpu, Pass pass)
 {
     const int count = gpu.arrays.count, lanes = all_pairs_lanes(count);
-    const Shape shape = thread_for_each(int64_t(count) * lanes, PLAIN_THREADS);
+    const Shape shape = shape_for_targets(count);
     gpu.device.launch(place_charges, thread_for_each(count), particles_at(&gpu.arrays, pass.step), gpu.control,
                       gpu.field->electrics, gpu.points);
     with_tally(pass.tally, [&](auto tally) {

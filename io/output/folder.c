@@ -7,16 +7,18 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "io/store/file_names.h"
+
 static const char *const NAMES[FILE_FINAL] = {
     [FILE_PREVIOUS_CHECKPOINT] = "checkpoint.previous.h5",
-    [FILE_CHECKPOINT] = "checkpoint.h5",
+    [FILE_CHECKPOINT] = CHECKPOINT_FILE_NAME,
     [FILE_DAMAGED_CHECKPOINT] = "checkpoint.damaged.h5",
-    [FILE_THERMO] = "thermo.csv",
-    [FILE_FLUX] = "flux.csv",
-    [FILE_TRAJECTORY] = "trajectory.h5md",
+    [FILE_THERMO] = THERMO_FILE_NAME,
+    [FILE_FLUX] = FLUX_FILE_NAME,
+    [FILE_TRAJECTORY] = TRAJECTORY_FILE_NAME,
     [FILE_TOPOLOGY] = "topology.psf",
-    [FILE_SUMMARY] = "summary.json",
-    [FILE_INPUT] = "input.cfg",
+    [FILE_SUMMARY] = SUMMARY_FILE_NAME,
+    [FILE_INPUT] = INPUT_FILE_NAME,
 };
 
 /* The lock belongs to the process, not to this file's existence, so a killed run blocks nothing. */

@@ -9,6 +9,7 @@
 
 #include "io/input/parse.h"
 #include "io/report/json.h"
+#include "io/store/file_names.h"
 #include "io/text/reader.h"
 #include "io/text/words.h"
 
@@ -17,12 +18,12 @@ enum { LONGEST_INPUT = 1 << 28 };
 static const struct {
     const char *name, *setting;
 } FILES[RESULT_COUNT] = {
-    [RESULT_INPUT] = {"input.cfg", NULL},
-    [RESULT_SUMMARY] = {"summary.json", NULL},
-    [RESULT_THERMO] = {"thermo.csv", NULL},
-    [RESULT_FLUX] = {"flux.csv", "output.flux.every"},
-    [RESULT_TRAJECTORY] = {"trajectory.h5md", "output.trajectory.every"},
-    [RESULT_CHECKPOINT] = {"checkpoint.h5", NULL},
+    [RESULT_INPUT] = {INPUT_FILE_NAME, NULL},
+    [RESULT_SUMMARY] = {SUMMARY_FILE_NAME, NULL},
+    [RESULT_THERMO] = {THERMO_FILE_NAME, NULL},
+    [RESULT_FLUX] = {FLUX_FILE_NAME, "output.flux.every"},
+    [RESULT_TRAJECTORY] = {TRAJECTORY_FILE_NAME, "output.trajectory.every"},
+    [RESULT_CHECKPOINT] = {CHECKPOINT_FILE_NAME, NULL},
     [RESULT_REPORT] = {"report.html", NULL},
 };
 

@@ -54,7 +54,6 @@ static bool prepare(MdSimulation *sim, const MdModel *model, const MdDevice *dev
         return false;
     sim->model = model;
     sim->total = (int)total;
-    sim->frame = model->system.box;
     sim->count = (int)model->system.count;
     sim->on_gpu = device->kind == MD_DEVICE_GPU;
     sim->processors = device->processors > 0 ? device->processors : 1;
@@ -62,8 +61,7 @@ static bool prepare(MdSimulation *sim, const MdModel *model, const MdDevice *dev
     if (!force_field_build(model, &sim->scales, &sim->field, &sim->electric, err) ||
         !measure_clumping(model, sim->field.cutoff * sim->scales.length, &sim->clumping, err))
         return false;
-    double upright[3][3];
-    md_box_upright(&sim->frame, upright, sim->rotation);
+    set_box(sim, &model->system.box);
     sim->field.electrics.field =
         upright_field(model, &sim->scales, &sim->electric, &sim->field.electrics, sim->rotation);
     sim->control.cutoff = sim->field.cutoff;
@@ -93,11 +91,7 @@ static double part_held(const MdSimulation *sim, const Grid *grid, double volume
 
 static bool estimate(const MdSimulation *sim, MdPlan *plan, MdError *err)
 {
-    const MdBox *box = &sim->model->system.box;
-    double edge[3][3], rotation[3][3];
-    md_box_upright(box, edge, rotation);
-    for (int k = 0; k < 9; k++)
-        edge[k / 3][k % 3] /= sim->scales.length;
+    const double(*edge)[3] = sim->control.baths.edge;
     LayoutRequest request = layout_request(sim, edge);
     request.count = sim->total;
     Grid grid;

@@ -88,6 +88,7 @@ void state_separation(const MdSimulation *sim, const MdState *state, int a, int 
 bool load_state(MdSimulation *sim, const MdState *state, bool repeats_build, MdError *err);
 /* Copies the slots of a state from the back end, whatever the step has come to. */
 bool fetch_slots(MdSimulation *sim, int64_t step, int extras, MdState *state, MdError *err);
+void set_box(MdSimulation *sim, const MdBox *box); /* From the user's frame. */
 /* Starts anew from positions and velocities in the user's frame. `velocity` may be NULL, for zero. */
 bool load_particles(MdSimulation *sim, const MdBox *box, const double (*position)[3], const double (*velocity)[3],
                     MdError *err);

@@ -147,15 +147,19 @@ static bool links_are_short(const MdSimulation *sim, const MdState *state, MdErr
     return true;
 }
 
-bool load_particles(MdSimulation *sim, const MdBox *box, const double (*position)[3], const double (*velocity)[3],
-                    MdError *err)
+void set_box(MdSimulation *sim, const MdBox *box)
 {
     sim->frame = *box;
     double(*edge)[3] = sim->control.baths.edge;
     md_box_upright(box, edge, sim->rotation);
     for (int k = 0; k < 9; k++)
         edge[k / 3][k % 3] /= sim->scales.length;
+}
 
+bool load_particles(MdSimulation *sim, const MdBox *box, const double (*position)[3], const double (*velocity)[3],
+                    MdError *err)
+{
+    set_box(sim, box);
     MdState state = {0};
     bool loaded =
         md_state_allocate(&state, sim->count, 0, err) && md_state_allocate_optional(&state, has_signals(sim), 0, err);
