@@ -47,6 +47,7 @@ static __global__ void fetch_control(const Control *control, Control *on_host)
 static bool wait_for(Backend *backend, Control *control, MdError *err)
 {
     Gpu &gpu = gpu_of(backend);
+    gpu.latest_only_reads = false;
     gpu.device.launch(fetch_control, CONTROL_SHAPE, gpu.control, gpu.pinned_control);
     gpu.device.wait();
     if (!report(gpu, err))

@@ -111,17 +111,18 @@ void pack_mail(Gpu &gpu, int64_t step, Cargo cargo)
                       mail, cargo);
 }
 
-static __global__ void unpack_kernel(Particles p, Site *embedded, Mail mail, Cargo cargo, int first, int count)
+static __global__ void unpack_kernel(Particles p, const Control *control, Site *embedded, Mail mail, Cargo cargo,
+                                     int first, int count)
 {
     await_previous_kernel();
     if (thread_index() < count)
-        unpack_item(&p, embedded, &mail, cargo, first, thread_index());
+        unpack_item(&p, control, embedded, &mail, cargo, first, thread_index());
 }
 
 void unpack_mail(Gpu &gpu, int64_t step, Cargo cargo, int count)
 {
     const Particles p = particles_at(&gpu.arrays, step);
-    gpu.device.launch(unpack_kernel, thread_for_each(count), p, gpu.embedded, gpu.post.mail, cargo,
+    gpu.device.launch(unpack_kernel, thread_for_each(count), p, gpu.control, gpu.embedded, gpu.post.mail, cargo,
                       cargo == CARGO_PARTICLES ? p.count : gpu.grid.territory.first_ghost, count);
     if (cargo == CARGO_PARTICLES)
         gpu.arrays.count += count;

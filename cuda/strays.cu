@@ -18,11 +18,11 @@ static __device__ int slot_of_hit(int octet, uint64_t hits)
 
 template <class Visit>
 static __device__ void for_each_partner(const Particles &p, const Control *control, const Grid &grid,
-                                        const Cells &cells, int slot, Visit visit)
+                                        const Cells &cells, int slot, int layer, Visit visit)
 {
     constexpr int AT_ONCE = 3; /* A row seldom crosses more bricks. */
     const int least = least_partner_mark(p.mark[slot]);
-    Search search = search_around_stray(&p, control, &grid, slot, threadIdx.x % WARP, WARP);
+    Search search = search_around_stray(&p, control, &grid, slot, layer, threadIdx.x % WARP, WARP);
     for (bool more = true; more;) {
         Run runs[AT_ONCE] = {};
 #pragma unroll
@@ -34,7 +34,7 @@ static __device__ void for_each_partner(const Particles &p, const Control *contr
 #pragma unroll
         for (const Run &run : runs)
             for (int octet = run.first / 8; 8 * octet < run.end; octet++)
-                for (uint64_t hits = marks_at_least(&p, octet, least); hits; hits &= hits - 1)
+                for (uint64_t hits = marks_at_least(&p, octet, run.end, least); hits; hits &= hits - 1)
                     visit(slot_of_hit(octet, hits));
     }
 }
@@ -50,7 +50,7 @@ static __device__ void inspect(const Grid &grid, const Cells &cells, const Parti
         return;
     const int64_t octet = int64_t(blockIdx.x) * octets + threadIdx.x;
     if (threadIdx.x < octets && 8 * octet < p.count)
-        for (uint64_t hits = marks_at_least(&p, octet, HALF_SKIN_MARK + 1); hits; hits &= hits - 1)
+        for (uint64_t hits = marks_at_least(&p, octet, p.count, HALF_SKIN_MARK + 1); hits; hits &= hits - 1)
             if (const int place = atomicAdd(&count, 1); place < STRAY_THREADS)
                 strays[place] = slot_of_hit(octet, hits);
     __syncthreads();
@@ -62,13 +62,14 @@ static __device__ void inspect(const Grid &grid, const Cells &cells, const Parti
             spend_lists(control, step);
     };
     for (int k = threadIdx.x / WARP; k < count; k += STRAY_THREADS / WARP)
-        for_each_partner(p, control, grid, cells, strays[k], [&](int other) {
-            const int place = atomicAdd(&doubts.count, 1);
-            if (place < MOST_DOUBTS)
-                doubts.pair[place] = {strays[k], other};
-            else
-                judge({strays[k], other});
-        });
+        for (int layer = 0; layer < layers_to_search(&grid, strays[k], p.anchor[strays[k]]); layer++)
+            for_each_partner(p, control, grid, cells, strays[k], layer, [&](int other) {
+                const int place = atomicAdd(&doubts.count, 1);
+                if (place < MOST_DOUBTS)
+                    doubts.pair[place] = {strays[k], other};
+                else
+                    judge({strays[k], other});
+            });
     __syncthreads();
     for (int k = threadIdx.x; k < min(doubts.count, MOST_DOUBTS); k += STRAY_THREADS)
         judge(doubts.pair[k]);

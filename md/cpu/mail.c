@@ -64,7 +64,7 @@ void cpu_unpack(Backend *backend, int64_t step, Cargo cargo, int count)
     const Particles p = particles_at(&cpu->arrays, step);
     const int first = cargo == CARGO_PARTICLES ? p.count : cpu->grid.territory.first_ghost;
     for (int item = 0; item < count; item++)
-        unpack_item(&p, cpu->embedded, &cpu->mail, cargo, first, item);
+        unpack_item(&p, &cpu->control, cpu->embedded, &cpu->mail, cargo, first, item);
     if (cargo == CARGO_PARTICLES)
         cpu_set_count(cpu, p.count + count);
 }

@@ -158,8 +158,10 @@ bool hand_over(MdSimulation *sim, int64_t step, const Resort *resort, LayoutRequ
     if (!keep_balance(sim, step, resort, err))
         return false;
 
-    /* A three-body force on a particle rests on its neighbours' neighbours. */
-    const double depth = sim->field.count == 0 ? 0 : sim->field.has_three_body ? 2 : 1;
+    /* In list radii. A three-body force on a particle rests on its neighbours' neighbours. */
+    const double cutoff = sim->control.cutoff, skin = sim->control.skin;
+    const double searched = sim->inspects_lists ? inspection_reach(cutoff, skin) / (cutoff + skin) : 1;
+    const double depth = sim->field.count == 0 ? 0 : sim->field.has_three_body ? 2 : searched;
     double reach[3];
     list_reach(request, reach);
     const Region own = region_of_rank(&domain->bisection, domain->team->rank);
@@ -176,7 +178,7 @@ bool hand_over(MdSimulation *sim, int64_t step, const Resort *resort, LayoutRequ
         return false;
     domain->territory = (Territory){.is_shared = true,
                                     .own = own,
-                                    .core = region_with_margin(own, reach, -1),
+                                    .core = region_with_margin(own, reach, -searched),
                                     .fringe = region_with_margin(own, reach, 1),
                                     .owned = before - left + arrived,
                                     .ghosts = seen,

@@ -24,6 +24,7 @@ typedef struct {
     MdMessage *sends, *receives;
 
     int64_t halted_from; /* The first step that all ranks know will not run. */
+    int64_t stray_step;  /* The first with a stray on any rank. */
     MdError failure;     /* Met while work was being queued. */
     double seconds, sent_bytes, sent_messages;
 } Domain;

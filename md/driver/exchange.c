@@ -1,7 +1,7 @@
 /* Keeps a team's ranks in step between list builds.
  *
  * A rank cannot take back a step, so all must know of a halt before any runs past it. They therefore meet before every
- * force evaluation, and before every kernel that follows one which may have run out of room. */
+ * force evaluation, and before every kernel that follows an inspection or may find that room ran out. */
 #include <omp.h>
 
 #include "md/driver/simulation.h"
@@ -13,8 +13,9 @@ static bool meet(MdSimulation *sim, Control *control, MdError *err)
     domain->halted_from = INT64_MIN;
     if (!backend->ops->wait(backend, control, err))
         return false;
-    const int64_t own[] = {control->stale_step, control->stop_step, -(int64_t)control->fault,
-                           -control->needs.smaller_bricks};
+    const int64_t own[] = {control->stale_step,      control->stop_step,
+                           -(int64_t)control->fault, -control->needs.smaller_bricks,
+                           control->stray_step,      -control->lists_are_spent};
     int64_t all[sizeof own / sizeof *own];
     memcpy(all, own, sizeof own);
     const double started = omp_get_wtime();
@@ -25,6 +26,8 @@ static bool meet(MdSimulation *sim, Control *control, MdError *err)
     control->stop_step = all[1];
     control->fault = (Fault)-all[2];
     control->needs.smaller_bricks = (int)-all[3];
+    control->stray_step = domain->stray_step = all[4];
+    control->lists_are_spent = all[5] != 0;
     if (memcmp(all, own, sizeof own) != 0)
         backend->ops->set_control(backend, control);
     domain->halted_from = all[0] < all[1] ? all[0] : all[1];

@@ -56,8 +56,8 @@ void queue_forces(MdSimulation *sim, int64_t step, Tally tally, Sequel sequel)
     for (int k = 0; k < sim->source_count; k++) {
         const Source source = sim->sources[k];
         Pass pass = {step, tally, k + 1 < sim->source_count ? THEN_STORE : sequel, k > 0};
-        if (source.kind == SOURCE_TERM && source.index == 0 && step >= sim->control.inspected_step)
-            backend->ops->inspect_lists(backend, step);
+        if (source.kind == SOURCE_TERM && source.index == 0)
+            queue_inspection(sim, step);
         if (source.kind == SOURCE_TERM && sim->field.terms[source.index].kind != TERM_PAIR)
             pass = queue_first_pass(sim, source.index, pass);
         backend->ops->add_forces(backend, source, pass);

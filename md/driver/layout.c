@@ -72,11 +72,11 @@ static Shape shape_of(const LayoutRequest *request)
     for (int k = 0; k < 3; k++) {
         shape.extent[k] = shape.width[k];
         if (request->boundary[k] != MD_PERIODIC) {
-            const Bounds *limit = request->in_team ? &request->window : &request->bounds;
+            const Bounds *limit = request->ranks > 1 ? &request->window : &request->bounds;
             shape.low[k] = fmax(request->bounds.low[k], limit->low[k]);
             const double span = fmin(request->bounds.high[k], limit->high[k]) - shape.low[k];
             shape.extent[k] = fmax(span * shape.width[k], shape.radius) * 1.001;
-        } else if (request->in_team) {
+        } else if (request->ranks > 1) {
             narrow_to_window(request->window, k, &shape);
         }
         volume *= shape.extent[k] / shape.width[k];
@@ -165,15 +165,15 @@ static bool choose_quanta(const Shape *shape, int count, Grid *grid, MdError *er
     return true;
 }
 
-/* In a team, a missed pair could be with a particle that is no ghost. On a GPU, an inspection hides only behind a long
- * loop over pairs. */
-static bool gains_from_inspection(const LayoutRequest *request, const Grid *grid)
+/* On a GPU, an inspection hides only behind a long loop over pairs. Ranks must wait for it and vote, so need more. */
+bool gains_from_inspection(const LayoutRequest *request, const Grid *grid)
 {
     const ForceField *field = request->field;
-    if (request->in_team || grid->copies.any || grid->folded || field->count == 0)
+    if (grid->copies.any || field->count == 0)
         return false;
     const double pairs = request->count * (double)grid->mean_neighbors * (field->has_eam ? 2 : 1);
-    return !request->on_gpu || (!field->has_three_body && pairs >= FEWEST_PAIRS_TO_INSPECT);
+    const double fewest = FEWEST_PAIRS_TO_INSPECT * (request->ranks > 1 ? 8.0 * request->ranks : 1);
+    return !request->on_gpu || (!field->has_three_body && pairs >= fewest);
 }
 
 bool choose_grid(const LayoutRequest *request, Grid *grid, MdError *err)
@@ -192,8 +192,6 @@ bool choose_grid(const LayoutRequest *request, Grid *grid, MdError *err)
     number_cells(request->count, grid);
     if (!choose_quanta(&shape, request->count, grid, err))
         return false;
-
-    grid->is_inspected = gains_from_inspection(request, grid);
 
     const double cell[3] = {1 / grid->axis[0].per_edge, 1 / grid->axis[1].per_edge, 1 / grid->axis[2].per_edge};
     grid->cell = metric_of(request->edge, cell);

@@ -22,7 +22,7 @@ typedef struct {
     const MdBoundary *boundary;
     const double (*edge)[3];
     Bounds bounds; /* Of the particles; read only along axes that are not periodic. */
-    bool in_team;  /* Sites then get the same quanta whatever the count and the bounds, as all ranks need. */
+    int ranks;     /* With several, sites get the same quanta whatever the count and the bounds. */
     Bounds window; /* In a team: where this rank's particles and ghosts are. */
 } LayoutRequest;
 
@@ -33,5 +33,8 @@ void box_widths(const double edge[3][3], double width[3]);
 void list_reach(const LayoutRequest *request, double reach[3]);
 
 bool choose_grid(const LayoutRequest *request, Grid *grid, MdError *err);
+
+/* Whether to keep the lists beyond the first stray. The request and the grid are the whole system's. */
+bool gains_from_inspection(const LayoutRequest *request, const Grid *grid);
 
 #endif

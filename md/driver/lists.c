@@ -32,7 +32,7 @@ static bool update_mesh(MdSimulation *sim, MdError *err)
 
 LayoutRequest layout_request(const MdSimulation *sim, const double edge[3][3])
 {
-    return (LayoutRequest){.count = sim->total / md_team_size(team_of(sim)),
+    return (LayoutRequest){.count = sim->total,
                            .least_density = sim->clumping > 1 ? sim->clumping * sim->total / upright_volume(edge) : 0,
                            .on_gpu = sim->on_gpu,
                            .processors = sim->processors,
@@ -42,7 +42,7 @@ LayoutRequest layout_request(const MdSimulation *sim, const double edge[3][3])
                            .boundary = sim->frame.boundary,
                            .edge = edge,
                            .bounds = {{0, 0, 0}, {1, 1, 1}},
-                           .in_team = team_of(sim) != NULL,
+                           .ranks = md_team_size(team_of(sim)),
                            .window = {{-INFINITY, -INFINITY, -INFINITY}, {INFINITY, INFINITY, INFINITY}}};
 }
 
@@ -84,6 +84,14 @@ void lift_halt(MdSimulation *sim)
         sim->domain->halted_from = NEVER;
 }
 
+void queue_inspection(MdSimulation *sim, int64_t step)
+{
+    if (step < sim->control.inspected_step || (sim->domain && step < sim->domain->stray_step))
+        return;
+    sim->backend->ops->inspect_lists(sim->backend, step);
+    agree_on_halts(sim, step);
+}
+
 static bool same_quanta(const double a[3], const double b[3])
 {
     return a[0] == b[0] && a[1] == b[1] && a[2] == b[2];
@@ -102,6 +110,7 @@ bool build_lists(MdSimulation *sim, int64_t step, bool repeats_build, MdError *e
         if (!plan_grid(sim, step, &resort, &request, &grid, err))
             return false;
     }
+    sim->inspects_lists = gains_from_inspection(&request, &grid);
     if (sim->domain) {
         if (!hand_over(sim, step, &resort, &request, err) || !lay_out(sim, step, &request, &grid, err))
             return false;
@@ -110,12 +119,11 @@ bool build_lists(MdSimulation *sim, int64_t step, bool repeats_build, MdError *e
 
     const Needs needs = control->needs;
     control->needs = (Needs){0};
-    sim->inspects_lists = grid.is_inspected;
     control->lists_are_spent = false;
     control->stray_step = NEVER;
-    /* From a little before the first stray is due. One that comes earlier only costs a wait. */
-    const int64_t quiet_steps = sim->stray_age - sim->stray_age / 16 - 1;
-    control->inspected_step = grid.is_inspected ? step + (quiet_steps > 1 ? quiet_steps : 1) : NEVER;
+    /* From just before the first stray is due. An earlier one only costs a wait, and ranks hear of it in time. */
+    const int64_t quiet_steps = sim->domain ? 0 : sim->stray_age - sim->stray_age / 16 - 1;
+    control->inspected_step = sim->inspects_lists ? step + (quiet_steps > 1 ? quiet_steps : 1) : NEVER;
     for (int axis = 0; axis < 3; axis++) {
         control->quantum[axis] = grid.quantum[axis];
         control->per_quantum[axis] = 1 / grid.quantum[axis];

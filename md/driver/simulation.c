@@ -92,8 +92,7 @@ static double part_held(const MdSimulation *sim, const Grid *grid, double volume
 static bool estimate(const MdSimulation *sim, MdPlan *plan, MdError *err)
 {
     const double(*edge)[3] = sim->control.baths.edge;
-    LayoutRequest request = layout_request(sim, edge);
-    request.count = sim->total;
+    const LayoutRequest request = layout_request(sim, edge);
     Grid grid;
     if (!choose_grid(&request, &grid, err))
         return false;

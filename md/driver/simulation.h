@@ -97,6 +97,7 @@ bool load_particles(MdSimulation *sim, const MdBox *box, const double (*position
 LayoutRequest layout_request(const MdSimulation *sim, const double edge[3][3]);
 /* Lets kernels run again, after the cause of a halt has been dealt with. */
 void lift_halt(MdSimulation *sim);
+void queue_inspection(MdSimulation *sim, int64_t step); /* If one may be needed. */
 bool build_lists(MdSimulation *sim, int64_t step, bool repeats_build, MdError *err);
 /* Waits for the queued work. If the control halted it before `*step`, removes the cause, and says where to go on. */
 bool catch_up(MdSimulation *sim, int64_t *step, MdError *err);

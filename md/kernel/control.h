@@ -65,20 +65,35 @@ MD_INLINE void spend_lists(Control *control, int64_t step)
  * skins: by then a miss is near, and inspections grow dear. */
 enum { HALF_SKIN_MARK = 31, LAST_MARK = 79 };
 
+MD_INLINE uint8_t mark_of(const Control *control, Site site, Site built)
+{
+    const Vec3 moved = separation(&control->metric, true, site, built);
+    const float mark = dot(moved, moved) * control->marks_per_move2;
+    return (uint8_t)((mark < LAST_MARK ? (int)mark : LAST_MARK) + 1);
+}
+
 /* A particle that has moved over half the skin is a stray. `site` is where it stands at `step`. */
 MD_INLINE void mark_move(const Particles *p, Control *control, int64_t step, int slot, Site site)
 {
-    const Vec3 moved = separation(&control->metric, true, site, p->built[slot]);
-    const float mark = dot(moved, moved) * control->marks_per_move2;
-    if (!(mark < LAST_MARK)) {
-        spend_lists(control, step);
+    const uint8_t mark = p->mark[slot] = mark_of(control, site, p->built[slot]);
+    if (mark <= HALF_SKIN_MARK)
         return;
-    }
-    p->mark[slot] = (uint8_t)((int)mark + 1);
-    if (mark >= HALF_SKIN_MARK && step < control->stray_step)
+    if (step < control->stray_step)
         control->stray_step = step;
-    if (mark >= HALF_SKIN_MARK && step < control->inspected_step)
+    if (mark > LAST_MARK)
+        spend_lists(control, step);
+    else if (step < control->inspected_step)
         control->stale_step = step;
+}
+
+/* A box may grow by this much before it no longer counts towards the skin. */
+#define MOST_COUNTED_GROWTH 1.1
+
+/* How far apart the anchors of a missed pair can be. */
+MD_INLINE double inspection_reach(double cutoff, double skin)
+{
+    const double widest_skin = cutoff + skin - cutoff / MOST_COUNTED_GROWTH;
+    return cutoff + skin + (sqrt((LAST_MARK + 1.0) / HALF_SKIN_MARK) - 1) * widest_skin;
 }
 
 /* Unwrapped. */
@@ -97,7 +112,8 @@ MD_INLINE void control_follow_box(Control *control, const double halfway_edge[3]
     double shrinkage = INFINITY;
     for (int axis = 0; axis < 3; axis++)
         shrinkage = fmin(shrinkage, control->baths.edge[axis][axis] * control->per_built_edge[axis]);
-    const double free_move = (fmin(shrinkage, 1.1) * (control->cutoff + control->skin) - control->cutoff) / 2;
+    const double free_move =
+        (fmin(shrinkage, MOST_COUNTED_GROWTH) * (control->cutoff + control->skin) - control->cutoff) / 2;
     control->marks_per_move2 = free_move > 0 ? HALF_SKIN_MARK * inverse((float)(free_move * free_move)) : INFINITY;
     control->metric = metric_of(control->baths.edge, control->quantum);
     const double whole[3] = {1, 1, 1};

@@ -34,7 +34,6 @@ typedef struct {
     int64_t key_count; /* In a layer. */
     int key_shift;     /* Above 0 if cells far outnumber particles: only groups of them then have a table entry. */
 
-    bool is_inspected;     /* The lists are kept until they may miss a pair, and not only until the first stray. */
     bool has_bricks;       /* Otherwise the whole grid is one brick. */
     int force_threads;     /* For each brick. */
     int lanes;             /* Threads that share a particle's list. */

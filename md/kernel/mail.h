@@ -2,6 +2,7 @@
 #ifndef MD_KERNEL_MAIL_H
 #define MD_KERNEL_MAIL_H
 
+#include "md/kernel/control.h"
 #include "md/kernel/resort.h"
 
 typedef enum {
@@ -81,13 +82,18 @@ MD_INLINE void pack_item(const Particles *p, const Site *embedded, const Mail *m
 }
 
 /* `first` is where the first item stands, or stood, before the sort. */
-MD_INLINE void unpack_item(const Particles *p, Site *embedded, const Mail *mail, Cargo cargo, int first, int item)
+MD_INLINE void unpack_item(const Particles *p, const Control *control, Site *embedded, const Mail *mail, Cargo cargo,
+                           int first, int item)
 {
-    if (cargo == CARGO_PARTICLES)
+    if (cargo == CARGO_PARTICLES) {
         settle_traveller(p, first + item, &((const Traveller *)mail->boxes.inbox)[item]);
-    else
-        (cargo == CARGO_SITES ? p->site : embedded)[mail->slot_after[first + item]] =
-            ((const Site *)mail->boxes.inbox)[item];
+        return;
+    }
+    const int slot = mail->slot_after[first + item];
+    const Site site = ((const Site *)mail->boxes.inbox)[item];
+    (cargo == CARGO_SITES ? p->site : embedded)[slot] = site;
+    if (cargo == CARGO_SITES)
+        p->mark[slot] = mark_of(control, site, p->built[slot]);
 }
 
 #endif

@@ -41,7 +41,7 @@ MD_INLINE bool is_in_region(const Region *region, const double anchor[3])
 typedef struct {
     bool is_shared;
     Region own;
-    Region core;   /* No ghost is within the list radius of a particle in here. */
+    Region core;   /* No search from in here meets a ghost. */
     Region fringe; /* Ghosts out here neighbour no particle of this rank, but only other ghosts. */
     int owned, ghosts;
     int listed_ghosts; /* Three-body terms need their stars, and so their lists. Otherwise 0. */

@@ -17,12 +17,12 @@ MD_INLINE int most_strays(int slots)
 
 /* The partner has moved no further than the stray. Up to a whole skin, its anchor then lies within the list radius of
  * where the stray is now. */
-MD_INLINE Search search_around_stray(const Particles *p, const Control *control, const Grid *grid, int slot, int lane,
-                                     int lanes)
+MD_INLINE Search search_around_stray(const Particles *p, const Control *control, const Grid *grid, int slot, int layer,
+                                     int lane, int lanes)
 {
     double here[3];
     present_fraction(p, control, slot, here);
-    return search_begin(grid, here, 0, lane, lanes);
+    return search_begin(grid, here, layer, lane, lanes);
 }
 
 /* The least mark of a partner that has made up the rest of the skin. */
@@ -32,11 +32,14 @@ MD_INLINE int least_partner_mark(int mark)
     return (int)(rest * rest * (0.999F * HALF_SKIN_MARK)) + 1;
 }
 
-/* Looks at the eight slots from 8 `octet` on. Bit 8 k + 7 says whether slot k of them has at least that mark. */
-MD_INLINE uint64_t marks_at_least(const Particles *p, int octet, int mark)
+/* Looks at the eight slots from 8 `octet` on, as far as they lie below `end`. Bit 8 k + 7 says whether slot k of them
+ * has at least that mark. */
+MD_INLINE uint64_t marks_at_least(const Particles *p, int octet, int end, int mark)
 {
     const uint64_t ones = 0x0101010101010101U, tops = 0x80 * ones;
-    return ((((const MarkOctet *)p->mark)[octet] | tops) - (uint64_t)mark * ones) & tops;
+    const int beyond = 8 * octet + 8 - end;
+    return ((((const MarkOctet *)p->mark)[octet] | tops) - (uint64_t)mark * ones) &
+           tops >> (beyond > 0 ? 8 * beyond : 0);
 }
 
 MD_INLINE bool is_missed(const Particles *p, const Control *control, const Grid *grid, int slot, int other)

@@ -85,7 +85,7 @@ def test_every_feature(name):
 
 
 @pytest.mark.skipif(DEVICE != "gpu", reason="only a GPU treats large systems differently")
-@pytest.mark.parametrize(("name", "side"), [("nve", 40), ("mtk", 40), ("eam", 40), ("tersoff", 32), ("dsf", 32)])
+@pytest.mark.parametrize(("name", "side"), [("nve", 66), ("mtk", 40), ("eam", 40), ("tersoff", 32), ("dsf", 32)])
 def test_large_systems(name, side):
     write_restartable(name)
     check_on_ranks(2, SHORT, cells(side), f"output.trajectory.every={STEPS}")
@@ -159,6 +159,21 @@ def test_cuts_that_follow_a_shock_do_not_depend_on_the_output():
     check_restart(4, sets)
     mdrun(out="busy", on_ranks=4, sets=[*sets, "output.thermo.every=1", "output.trajectory.every=7"])
     assert np.array_equal(final("busy"), final())
+
+
+@pytest.mark.parametrize("share", [0.75, 0.5, 0.25])
+def test_a_pair_that_closes_in_across_a_cut_is_caught_at_its_arrival(share):
+    """The pair starts just outside the list radius, and closes in by the skin in 19.5 steps. Two bystanders put the cut
+    right beside its first particle, so that the second is further from that region than the list radius."""
+    closing_speed = 0.4 / (19.5 * 0.02)
+    particles = [(30, 1, share), (32.902, 1, share - 1), (20, 6, 0), (30.001, 6, 0)]
+    rows = [f"Ar {x} {y} 1 {part * closing_speed} 0 0" for x, y, part in particles]
+    heading = 'Lattice="60 0 0 0 10 0 0 0 10" Properties=species:S:1:pos:R:3:vel:R:3'
+    Path("start.xyz").write_text("\n".join(["4", heading, *rows, ""]))
+    write_input(from_file("start.xyz"))
+    mdrun(on_ranks=2, sets=["run.steps=24", "run.dt=0.02", "neighbors.skin=0.4", "output.thermo.every=1"])
+    assert np.array_equal(thermo()["potential"] != 0, thermo()["step"] >= 20)
+    assert summary()["rebuilds"] == 1
 
 
 def test_free_particles_jump_several_regions_in_a_step():

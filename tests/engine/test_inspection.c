@@ -19,7 +19,7 @@ static Trial *load_still(Setup setup)
     setup.spacing = SPACING;
     setup.skin = SKIN;
     Trial *trial = load_probe(setup);
-    assert_true(probe_layout(trial, on_gpu()).is_inspected);
+    assert_true(probe_is_inspected(trial, on_gpu()));
     memset(trial->system->velocity, 0, trial->count * sizeof *trial->system->velocity);
     for (int k = 0; k < trial->count; k++)
         trial->system->mass[k] = 1e6;

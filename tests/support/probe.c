@@ -197,20 +197,32 @@ void check_stops_change_no_bit(Trial *trial, int stops, int steps_between)
     test_free(velocity);
 }
 
+static LayoutRequest probe_request(const Trial *trial, bool on_gpu)
+{
+    static const ForceField field = {.count = 1, .cutoff = PROBE_CUTOFF};
+    const MdBox *box = &trial->system->box;
+    return (LayoutRequest){.count = trial->count,
+                           .on_gpu = on_gpu,
+                           .processors = (int)fmax(1, trial_device()->processors),
+                           .field = &field,
+                           .skin = trial->input.model.skin,
+                           .boundary = box->boundary,
+                           .edge = box->edge,
+                           .bounds = {{0, 0, 0}, {1, 1, 1}}};
+}
+
 Grid probe_layout(const Trial *trial, bool on_gpu)
 {
-    const MdBox *box = &trial->system->box;
-    const ForceField field = {.count = 1, .cutoff = PROBE_CUTOFF};
-    const LayoutRequest request = {.count = trial->count,
-                                   .on_gpu = on_gpu,
-                                   .processors = (int)fmax(1, trial_device()->processors),
-                                   .field = &field,
-                                   .skin = trial->input.model.skin,
-                                   .boundary = box->boundary,
-                                   .edge = box->edge,
-                                   .bounds = {{0, 0, 0}, {1, 1, 1}}};
+    const LayoutRequest request = probe_request(trial, on_gpu);
     Grid grid;
     MdError err = {0};
     CHECK_OK(choose_grid(&request, &grid, &err), &err);
     return grid;
+}
+
+bool probe_is_inspected(const Trial *trial, bool on_gpu)
+{
+    const LayoutRequest request = probe_request(trial, on_gpu);
+    const Grid grid = probe_layout(trial, on_gpu);
+    return gains_from_inspection(&request, &grid);
 }

@@ -33,5 +33,6 @@ void check_stops_change_no_bit(Trial *trial, int stops, int steps_between);
 
 /* What the rules choose for the trial's box, so that a change to them cannot quietly leave a path untested. */
 Grid probe_layout(const Trial *trial, bool on_gpu);
+bool probe_is_inspected(const Trial *trial, bool on_gpu);
 
 #endif

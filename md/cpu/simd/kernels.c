@@ -127,12 +127,14 @@ static bool may_miss_a_pair(const Cpu *cpu, const Particles *p, int slot)
 {
     const Cells cells = {cpu->first_slot, cpu->sorted_key};
     const int least = least_partner_mark(p->mark[slot]);
-    Search search = search_around_stray(p, &cpu->control, &cpu->grid, slot, 0, 1);
-    for (Run run; search_next(&cpu->grid, &cells, &search, &run);)
-        for (int octet = run.first / 8; 8 * octet < run.end; octet++)
-            for (uint64_t hits = marks_at_least(p, octet, least); hits; hits &= hits - 1)
-                if (is_missed(p, &cpu->control, &cpu->grid, slot, 8 * octet + __builtin_ctzll(hits) / 8))
-                    return true;
+    for (int layer = 0; layer < layers_to_search(&cpu->grid, slot, p->anchor[slot]); layer++) {
+        Search search = search_around_stray(p, &cpu->control, &cpu->grid, slot, layer, 0, 1);
+        for (Run run; search_next(&cpu->grid, &cells, &search, &run);)
+            for (int octet = run.first / 8; 8 * octet < run.end; octet++)
+                for (uint64_t hits = marks_at_least(p, octet, run.end, least); hits; hits &= hits - 1)
+                    if (is_missed(p, &cpu->control, &cpu->grid, slot, 8 * octet + __builtin_ctzll(hits) / 8))
+                        return true;
+    }
     return false;
 }
 
