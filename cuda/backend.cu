@@ -89,7 +89,8 @@ static void reserve_partials(Gpu &gpu)
 {
     const int lanes =
         std::max(gpu.grid.lanes, gpu.field->electrics.method == MD_DIRECT ? all_pairs_lanes(gpu.arrays.count) : 1);
-    const int plain_blocks = thread_for_each(int64_t(gpu.arrays.count) * lanes, PLAIN_THREADS).blocks;
+    const int64_t threads = std::max<int64_t>(int64_t(gpu.arrays.count) * lanes, gpu.water_threads);
+    const int plain_blocks = thread_for_each(threads, PLAIN_THREADS).blocks;
     gpu.partials.stride = std::max(plain_blocks, brick_count(&gpu.grid));
     /* A halted step's sums are read before they are thrown away. */
     const size_t count = with_headroom(gpu.partials.stride) * STEP_SUMS;
@@ -138,6 +139,7 @@ static void add_term_forces(Gpu &gpu, int index, Pass pass)
         eam_forces(gpu, index, pass);
     else
         three_body_forces(gpu, pass);
+    inspect_beside_term(gpu, pass.step);
 }
 
 static void add_forces(Backend *backend, Source source, Pass pass)
@@ -198,6 +200,8 @@ static BackendOps gpu_ops()
     };
     ops.scale_and_open = [](Backend *b, Turn turn) { scale_and_open_all(gpu_of(b), turn); };
     ops.descend = [](Backend *b, int64_t step, Descent descent) { descend_all(gpu_of(b), step, descent); };
+    ops.close_rigid = [](Backend *b, int64_t step) { return close_rigid(gpu_of(b), step); };
+    ops.open_rigid = [](Backend *b, Turn turn) { return open_rigid(gpu_of(b), turn); };
     ops.read_sums = [](Backend *b, double *sums) { read_sums(gpu_of(b), sums); };
     ops.choose = [](Backend *b, int64_t step, const Choice *choice, int *counts) {
         choose_mail(gpu_of(b), step, *choice, counts);

@@ -86,18 +86,23 @@ Device::~Device()
             cudaEventDestroy(made);
 }
 
+void Device::switch_streams()
+{
+    std::swap(stream, side_stream);
+}
+
 void Device::step_aside()
 {
     if (ok() && check(cudaEventRecord(forked, stream)))
         check(cudaStreamWaitEvent(side_stream, forked));
-    std::swap(stream, side_stream);
+    switch_streams();
 }
 
 void Device::step_back()
 {
     if (ok())
         check(cudaEventRecord(joined, stream));
-    std::swap(stream, side_stream);
+    switch_streams();
 }
 
 void Device::await_side_stream()

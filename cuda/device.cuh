@@ -39,12 +39,17 @@ __device__ inline void allow_next_kernel()
 #endif
 }
 
-/* Every kernel calls this before it uses what the one before has written. */
-__device__ inline void await_previous_kernel()
+__device__ inline void await_previous_kernel_alone()
 {
 #if __CUDA_ARCH__ >= 900
     asm volatile("griddepcontrol.wait;" ::: "memory");
 #endif
+}
+
+/* Every kernel calls this, or the above, before it uses what the one before has written. */
+__device__ inline void await_previous_kernel()
+{
+    await_previous_kernel_alone();
     allow_next_kernel();
 }
 
@@ -91,6 +96,7 @@ class Device
 
     /* Work queued between the first two goes to the side stream, after what the main one has been given so far. */
     void step_aside();
+    void switch_streams(); /* Without ordering them. */
     void step_back();
     void await_side_stream();
 

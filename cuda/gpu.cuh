@@ -42,6 +42,8 @@ struct Gpu : Backend {
     LinkTable links[MD_LINK_KINDS];
     Specials specials;
     Clusters clusters;
+    const int *water_particle; /* For each thread of rigid_water.cu. */
+    int water_threads;         /* 0 where those kernels are not used. */
 
     int capacity; /* Slots. */
     ParticleArrays arrays;
@@ -63,6 +65,7 @@ struct Gpu : Backend {
     char *sort_space;
     Lists lists;
     bool latest_only_reads; /* The latest kernel moves no particle, so a loop over pairs may begin beside it. */
+    bool owes_inspection;
     Post post;
 
     PartialSums partials;
@@ -120,6 +123,7 @@ void build_brick_lists(Gpu &gpu, int64_t step);
 
 /* strays.cu */
 void inspect_lists(Gpu &gpu, int64_t step);
+void inspect_beside_term(Gpu &gpu, int64_t step);
 
 /* pair.cu, charged_pair.cu, eam.cu and three_body.cu */
 void charged_pair_forces(Gpu &gpu, int term, Pass pass);
@@ -135,6 +139,11 @@ void upload_molecules(Gpu &gpu);
 void add_link_forces(Gpu &gpu, int kind, Pass pass);
 void add_special_forces(Gpu &gpu, int term, Pass pass);
 void constrain(Gpu &gpu, ConstraintPass pass);
+
+/* rigid_water.cu */
+void assign_water_threads(Gpu &gpu);
+bool close_rigid(Gpu &gpu, int64_t step);
+bool open_rigid(Gpu &gpu, Turn turn);
 
 /* waves.cu, spread.cu and direct.cu. Each of the three that add forces adds the applied field's too. */
 void set_mesh(Gpu &gpu, const Mesh &mesh, const float *sharpening);

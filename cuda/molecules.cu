@@ -69,5 +69,6 @@ void upload_molecules(Gpu &gpu)
     if (gpu.clusters.first) {
         upload(gpu.clusters.constraints, gpu.clusters.first[cluster_count(&gpu.clusters)]);
         upload(gpu.clusters.first, cluster_count(&gpu.clusters) + size_t(1));
+        assign_water_threads(gpu);
     }
 }

@@ -82,7 +82,7 @@ static __global__ void __launch_bounds__(SPREAD_THREADS)
 {
     __shared__ int nodes[PATCH_NODES];
     __shared__ Patch patch;
-    await_previous_kernel();
+    await_previous_kernel_alone(); /* Waiting blocks of the next kernel would take room from the pairs. */
     if (__syncthreads_or(is_halted(control, step)))
         return;
     const int slot = min(thread_index(), int64_t(p.count - 1));

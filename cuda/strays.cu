@@ -1,6 +1,8 @@
 /* Searches around the strays for a pair that the lists lack. The forces wait for its verdict, so it is laid out to wait
  * for memory as few times as it can. A block finds the strays among its slots; a warp takes each, with a thread for
  * each row of cells; and the pairs whose marks leave them in doubt are shared out among all threads. */
+#include <utility>
+
 #include "cuda/gpu.cuh"
 #include "md/kernel/strays.h"
 
@@ -84,15 +86,31 @@ static __global__ void __launch_bounds__(STRAY_THREADS, 12)
     else
         await_previous_kernel();
     inspect(grid, cells, p, control, step, octets);
-    await_previous_kernel(); /* The next kernel waits only for this one. */
+    if (blockIdx.x == 0)
+        await_previous_kernel(); /* The next kernel waits only for this one. */
 }
 
-void inspect_lists(Gpu &gpu, int64_t step)
+static void launch_inspection(Gpu &gpu, int64_t step, bool begins_early)
 {
     /* A block looks through more slots in a large system, where throughput counts for more than waiting. */
     const int octets = gpu.arrays.count < 100000 ? 16 : gpu.arrays.count < 1000000 ? 32 : STRAY_THREADS;
     gpu.device.launch(inspect_kernel, {thread_for_each(gpu.arrays.count, 8 * octets).blocks, STRAY_THREADS, 0},
                       gpu.grid, Cells{gpu.first_slot, gpu.keys}, particles_at(&gpu.arrays, step), gpu.control, step,
-                      octets, gpu.latest_only_reads);
+                      octets, begins_early);
+}
+
+/* Where waves add the last forces, only they need the verdict, so the first term starts ahead of the inspection. */
+void inspect_lists(Gpu &gpu, int64_t step)
+{
+    gpu.owes_inspection = has_waves(gpu.field->electrics.method);
+    if (gpu.owes_inspection)
+        return;
+    launch_inspection(gpu, step, gpu.latest_only_reads);
     gpu.latest_only_reads = gpu.arrays.count > 0;
+}
+
+void inspect_beside_term(Gpu &gpu, int64_t step)
+{
+    if (std::exchange(gpu.owes_inspection, false))
+        launch_inspection(gpu, step, true);
 }

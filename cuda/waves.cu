@@ -79,13 +79,23 @@ void begin_waves(Gpu &gpu, Pass pass)
     device.step_aside();
     if (pass.tally != TALLY_NOTHING)
         device.zero(w.virial, 6 * sizeof(double));
-    if (w.mesh.order > 0) {
+    if (w.mesh.order > 0)
         spread_charges(gpu, pass.step);
-        w.fft.forward(device, w.nodes, w.spectrum);
-    } else {
+    else
         device.launch(sum_structure_factors, thread_for_each(wave_count(w.mesh) * WARP), w.mesh,
                       particles_at(&gpu.arrays, pass.step), gpu.control, pass.step, electrics.unit, w.spectrum);
-    }
+    device.switch_streams();
+}
+
+/* This runs beside the pairs, but is queued after them, so that they do not wait while the host launches it. */
+static void finish_waves(Gpu &gpu, Pass pass)
+{
+    Device &device = gpu.device;
+    Waves &w = gpu.waves;
+    const Electrics &electrics = gpu.field->electrics;
+    device.switch_streams();
+    if (w.mesh.order > 0)
+        w.fft.forward(device, w.nodes, w.spectrum);
     const Shape shape = reduce_shape(wave_count(w.mesh));
     device.launch(solve_waves, shape, w.mesh, gpu.control, electrics.screening.alpha, w.sharpening, w.spectrum,
                   pass.tally, w.virial_parts);
@@ -129,6 +139,7 @@ static void gather(Gpu &gpu, Pass pass)
 void add_wave_forces(Gpu &gpu, Pass pass)
 {
     const int order = gpu.waves.mesh.order;
+    finish_waves(gpu, pass);
     gpu.device.await_side_stream();
     (order == 0   ? gather<0>
      : order == 4 ? gather<4>

@@ -55,6 +55,10 @@ typedef struct {
     void (*scale_and_open)(Backend *backend, Turn turn);
     void (*descend)(Backend *backend, int64_t step, Descent descent);
 
+    /* Shortcuts for constrained steps, which a back end may lack, or decline by returning false. */
+    bool (*close_rigid)(Backend *backend, int64_t step); /* Constrains the velocities, then `sum_step`. */
+    bool (*open_rigid)(Backend *backend, Turn turn);     /* `scale_and_open`, constrains the positions, and drifts. */
+
     /* For a team. The first two wait for their results. */
     void (*read_sums)(Backend *backend, double sums[STEP_SUMS]);
     void (*choose)(Backend *backend, int64_t step, const Choice *choice, int *counts); /* By addressee, from 0. */

@@ -13,6 +13,21 @@ static bool is_coupled(const Coupling *coupling)
     return coupling->thermostat.kind != MD_NO_THERMOSTAT || coupling->moves_box;
 }
 
+static bool opens_at_once(MdSimulation *sim, Turn turn)
+{
+    Backend *backend = sim->backend;
+    const bool only_constrains = turn.opens && sim->motion.constrains && !sim->motion.pushes;
+    return only_constrains && backend->ops->open_rigid && backend->ops->open_rigid(backend, turn);
+}
+
+static bool closes_at_once(MdSimulation *sim, int64_t step, Tally tally)
+{
+    Backend *backend = sim->backend;
+    const bool exchanges_heat = has_electrons(sim) || sim->coupling.thermostat.kind == MD_LANGEVIN;
+    const bool only_sums = tally == TALLY_NOTHING && is_coupled(&sim->coupling) && !exchanges_heat;
+    return only_sums && backend->ops->close_rigid && backend->ops->close_rigid(backend, step);
+}
+
 static void queue_turn(MdSimulation *sim, Turn turn)
 {
     Backend *backend = sim->backend;
@@ -20,6 +35,8 @@ static void queue_turn(MdSimulation *sim, Turn turn)
     if (turn.closes ? is_coupled(&sim->coupling) : sim->coupling.moves_box)
         backend->ops->couple(backend, &sim->coupling, turn, turn.closes ? sum_over_ranks(sim, turn.step, sums) : NULL);
     turn.closes &= is_coupled(&sim->coupling);
+    if (opens_at_once(sim, turn))
+        return;
     if (turn.closes || turn.opens)
         backend->ops->scale_and_open(backend, turn);
     if (turn.opens && sim->motion.pushes)
@@ -38,6 +55,8 @@ static void queue_closing_in_parts(MdSimulation *sim, int64_t step, Tally tally)
     queue_forces(sim, step, tally, sim->motion.pushes ? THEN_STORE : THEN_CLOSE);
     if (sim->motion.pushes)
         backend->ops->push(backend, (Turn){step, .closes = true});
+    if (constrains && closes_at_once(sim, step, tally))
+        return;
     if (constrains)
         queue_constraints(sim, SOLVE_VELOCITIES, step, tally);
     if (has_electrons(sim))

@@ -70,6 +70,17 @@ TEST(rigid_water_starts_on_its_constraints_and_conserves_energy)
     trial_free(trial);
 }
 
+TEST(ions_move_and_share_the_heat_among_rigid_water)
+{
+    write_brine(4, 3);
+    Trial *trial =
+        trial_load_and_start(REAL_SYSTEM "};" WATER_SPRINGS RIGID PME SMOOTH_PAIR "run = (" QUENCH
+                                         ", { steps = 601; temperature = 300;" THERMOSTAT("nose-hoover") "});");
+    check_conservation(trial, "brine", 600, 3e-3);
+    check_freedom(trial, 6 * 58 + 3 * 6 - 3);
+    trial_free(trial);
+}
+
 static void write_benzene(void)
 {
     Blueprint *blueprint = blueprint_create(3 * 7);
@@ -305,6 +316,7 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(rigid_water_starts_on_its_constraints_and_conserves_energy),
+        cmocka_unit_test(ions_move_and_share_the_heat_among_rigid_water),
         cmocka_unit_test(water_and_benzene_conserve_energy_under_every_thermostat_and_barostat),
         cmocka_unit_test(lengths_hold_while_the_axes_stretch_differently),
         cmocka_unit_test(free_rigid_molecules_have_the_temperature_and_pressure_of_an_ideal_gas),

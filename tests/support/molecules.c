@@ -32,12 +32,16 @@ int add_in_plane(Blueprint *blueprint, const Pose *pose, AtomType type, double c
     return blueprint_atom(blueprint, type, charge, x[0], x[1], x[2]);
 }
 
-void write_water(int side)
+void write_brine(int side, int ion_pairs)
 {
     Blueprint *blueprint = blueprint_create(side * WATER_SPACING);
     uint64_t seed = 1;
     for (int k = 0; k < side * side * side; k++) {
         const Pose pose = pose_at(k, side, WATER_SPACING, &seed);
+        if (k % 3 == 1 && k / 3 < 2 * ion_pairs) {
+            add_in_plane(blueprint, &pose, CARBON, k % 2 ? 1 : -1, 0, 0);
+            continue;
+        }
         const int oxygen = add_in_plane(blueprint, &pose, WATER_OXYGEN, -0.8476, 0, 0);
         for (int h = 0; h < 2; h++)
             BLUEPRINT_LINK(blueprint, MD_BONDS, 1, oxygen,
@@ -45,6 +49,11 @@ void write_water(int side)
         BLUEPRINT_LINK(blueprint, MD_ANGLES, 1, oxygen + 1, oxygen, oxygen + 2);
     }
     blueprint_write(blueprint);
+}
+
+void write_water(int side)
+{
+    write_brine(side, 0);
 }
 
 void expect_message(Trial *trial, int kind, const char *words, const char *more_words)

@@ -39,6 +39,9 @@ void write_chain(int count, const double (*position)[3], bool is_ring);
 /* side^3 molecules. */
 void write_water(int side);
 
+/* The same, with ions in place of some. */
+void write_brine(int side, int ion_pairs);
+
 /* Runs on until the engine fails with this kind of error and these words, and frees the trial. */
 void expect_message(Trial *trial, int kind, const char *words, const char *more_words);
 
