@@ -46,7 +46,9 @@ MD_INLINE Floats madd_lanes(Floats a, Floats b, Floats c)
 
 MD_INLINE float sum_lanes(Floats v)
 {
-    return ((v[0] + v[4]) + (v[2] + v[6])) + ((v[1] + v[5]) + (v[3] + v[7]));
+    const Floats fours = v + __builtin_shufflevector(v, v, 4, 5, 6, 7, 0, 1, 2, 3);
+    const Floats twos = fours + __builtin_shufflevector(fours, fours, 2, 3, 0, 1, 6, 7, 4, 5);
+    return twos[0] + twos[1];
 }
 
 /* Bit k is set if lane k of a comparison is true. */

@@ -4,6 +4,7 @@
 
 #include "md/cpu/simd/batch.h"
 #include "md/cpu/simd/finish.h"
+#include "md/cpu/simd/simple_pair.h"
 
 /* The coefficients for each neighbour, word by word. With few species, a word of them all fits one register. */
 MD_INLINE void look_up_coeffs(const PairTerm *term, uint32_t own_tag, const Batch *batch,
@@ -85,57 +86,10 @@ MD_INLINE float add_charges(const Electrics *electrics, uint32_t own_tag, bool w
     return with_energy ? batch_sum(batch, energy) : 0;
 }
 
-/* The commonest case, forces alone for one species in an upright box, stays in registers. It adds in the order of the
- * batches, so its bits are theirs. */
-MD_INLINE void simple_forces(Formula formula, const Cpu *cpu, const Particles *p, const PairTerm *term, Block block,
-                             Outcome outcomes[BLOCK])
-{
-    const PairCoeffs only = *term->coeffs;
-    const PairSplines splines = term->splines;
-    for (int k = 0; k < block.end - block.first; k++) {
-        const Viewpoint from = viewpoint_of(cpu, false, false, p->site, block.first + k);
-        const uint32_t *entry = &block.lists->entries[block.lists->start[k]],
-                       *end = &block.lists->entries[block.lists->start[k + 1]];
-        Vec3 force = vec3(0, 0, 0);
-        while (entry < end) {
-            Floats x = every_lane(0), y = x, z = x;
-            for (const uint32_t *last = end - entry < BATCH ? end : entry + BATCH; entry < last; entry += LANES) {
-                Words tags;
-                const Separations d = see_entries(&from, entry, &tags);
-                float r2[LANES], f[LANES];
-                *(Floats *)r2 = d.r2;
-#pragma GCC unroll 1 /* Or it would be unrolled before it could become SIMD. */
-                for (int lane = 0; lane < LANES; lane++)
-                    f[lane] = pair_evaluate(formula, false, &only, &splines, r2[lane]).force_over_r;
-                x = madd_lanes(*(const Floats *)f, d.x, x);
-                y = madd_lanes(*(const Floats *)f, d.y, y);
-                z = madd_lanes(*(const Floats *)f, d.z, z);
-            }
-            force = plus(force, vec3(sum_lanes(x), sum_lanes(y), sum_lanes(z)));
-        }
-        outcomes[k] = (Outcome){.force = force};
-    }
-}
-
-static void simple_pair_block(Cpu *cpu, const Particles *p, const PairTerm *term, const Pass *pass, Block block)
-{
-    Outcome outcomes[BLOCK];
-    switch (term->formula) {
-#define AS_CASE(id, name, type)                                                                                        \
-    case id:                                                                                                           \
-        simple_forces(id, cpu, p, term, block, outcomes);                                                              \
-        break;
-        ALL_FORMULAS(AS_CASE)
-#undef AS_CASE
-    }
-    finish_block(cpu, p, pass, block, outcomes);
-}
-
 static void pair_block(Cpu *cpu, const Particles *p, Source source, const Pass *pass, Block block)
 {
     const Term *term = &cpu->field->terms[source.index];
-    if (pass->tally == TALLY_NOTHING && term->pair.species == 1 && !term->pair.shifts_force &&
-        !term->pair.carries_charges && !cpu->grid.copies.any && !is_tilted(&cpu->control.metric)) {
+    if (pass->tally == TALLY_NOTHING && is_simple(cpu, &term->pair, block)) {
         simple_pair_block(cpu, p, &term->pair, pass, block);
         return;
     }
