@@ -19,6 +19,7 @@ struct Neighborhood {
     const Site *sites;
     float far;         /* Where padding stands. */
     bool begins_early; /* Beside the kernel before it. */
+    bool precedes_inspection;
 };
 
 __device__ inline void prefetch(const void *address)
@@ -168,7 +169,9 @@ class BrickWalk
 
 inline Neighborhood neighborhood_of(Gpu &gpu, const Site *sites)
 {
-    return {gpu.lists, gpu.grid.copies, sites, 100 * gpu.grid.radius, std::exchange(gpu.latest_only_reads, false)};
+    return {
+        gpu.lists,          gpu.grid.copies, sites, 100 * gpu.grid.radius, std::exchange(gpu.latest_only_reads, false),
+        gpu.owes_inspection};
 }
 
 #endif

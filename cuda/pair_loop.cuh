@@ -105,8 +105,8 @@ __global__ void __launch_bounds__(Walk::THREADS < Job::MOST_THREADS ? Walk::THRE
     extern __shared__ Vec4 shared[];
     if (!neighborhood.begins_early)
         await_previous_kernel();
-    else if (context.pass.sequel == THEN_STORE)
-        allow_next_kernel(); /* An inspection may follow. */
+    else if (neighborhood.precedes_inspection)
+        allow_next_kernel();
     Walk walk(neighborhood, context);
     if (block_is_halted(context))
         return await_previous_kernel();

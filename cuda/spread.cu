@@ -136,8 +136,8 @@ static __global__ void to_floats(int64_t count, int4 *sums, float unit, float4 *
     if (k >= count)
         return;
     const int4 sum = sums[k];
-    sums[k] = {0, 0, 0, 0};
     nodes[k] = {unit * sum.x, unit * sum.y, unit * sum.z, unit * sum.w};
+    sums[k] = {0, 0, 0, 0};
     const unsigned half_range = 1U << 30;
     if (int((sum.x + half_range) | (sum.y + half_range) | (sum.z + half_range) | (sum.w + half_range)) < 0 &&
         !is_halted(control, step))
