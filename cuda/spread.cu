@@ -137,7 +137,7 @@ static __global__ void to_floats(int64_t count, int4 *sums, float unit, float4 *
         return;
     const int4 sum = sums[k];
     nodes[k] = {unit * sum.x, unit * sum.y, unit * sum.z, unit * sum.w};
-    sums[k] = {0, 0, 0, 0};
+    sums[k] = {0, 0, 0, 0}; /* Ahead of the line above, while its load is under way, this takes three times as long. */
     const unsigned half_range = 1U << 30;
     if (int((sum.x + half_range) | (sum.y + half_range) | (sum.z + half_range) | (sum.w + half_range)) < 0 &&
         !is_halted(control, step))
