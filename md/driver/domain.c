@@ -169,7 +169,7 @@ bool hand_over(MdSimulation *sim, int64_t step, const Resort *resort, LayoutRequ
     Choice ghosts = {.resort = *resort, .among = own, .except = region_with_margin(own, reach, -depth)};
 
     const int before = domain->territory.owned;
-    int left, arrived, shown, seen;
+    int left = 0, arrived = 0, shown = 0, seen = 0;
     address(domain, reach, 0, &leavers);
     if (!trade(sim, step, &leavers, before, &left, &arrived, err))
         return false;

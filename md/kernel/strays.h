@@ -47,8 +47,9 @@ MD_INLINE bool is_missed(const Particles *p, const Control *control, const Grid 
     const float margin = 1.0001F;
     const Vec3 now = separation(&control->metric, true, p->site[slot], p->site[other]);
     const Vec3 then = separation(&grid->metric, true, p->built[slot], p->built[other]);
-    return (dot(now, now) < (float)(control->cutoff * control->cutoff) * margin) &
-           (dot(then, then) * margin > grid->radius * grid->radius);
+    const bool is_near = dot(now, now) < (float)(control->cutoff * control->cutoff) * margin;
+    const bool was_far = dot(then, then) * margin > grid->radius * grid->radius;
+    return is_near & was_far;
 }
 
 #endif

@@ -79,6 +79,7 @@ bool md_state_allocate(MdState *state, int64_t count, int extras, MdError *err)
 {
     if (state->count != count)
         md_state_free(state);
+    state->count = count;
     return md_state_resize(state, count, extras, err);
 }
 

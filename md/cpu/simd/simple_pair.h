@@ -59,14 +59,16 @@ MD_INLINE void simple_forces(Formula formula, const Cpu *cpu, const Particles *p
         if (round < rounds) {
             from.slot = (uint32_t)block.first + owner[round];
             from.own = from.sites[from.slot];
-            *d = see_entries(&from, &entries[round * LANES], &(Words){0});
+            Words tags;
+            *d = see_entries(&from, &entries[round * LANES], &tags);
         }
     }
 }
 
 static void simple_pair_block(Cpu *cpu, const Particles *p, const PairTerm *term, const Pass *pass, Block block)
 {
-    ForceLanes sums[BLOCK] __attribute__((aligned(32))) = {0};
+    ForceLanes sums[BLOCK] __attribute__((aligned(32)));
+    memset(sums, 0, sizeof sums);
     switch (term->formula) {
 #define AS_CASE(id, name, type)                                                                                        \
     case id:                                                                                                           \
