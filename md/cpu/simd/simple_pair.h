@@ -17,11 +17,13 @@ typedef struct {
 
 static bool is_simple(const Cpu *cpu, const PairTerm *term, Block block)
 {
+    if (term->species != 1 || term->shifts_force || term->carries_charges || cpu->grid.copies.any ||
+        is_tilted(&cpu->control.metric))
+        return false;
     size_t too_long = 0;
     for (int k = 0; k < block.end - block.first; k++)
         too_long |= block.lists->start[k + 1] - block.lists->start[k] > BATCH;
-    return !too_long && term->species == 1 && !term->shifts_force && !term->carries_charges && !cpu->grid.copies.any &&
-           !is_tilted(&cpu->control.metric);
+    return !too_long;
 }
 
 MD_INLINE void add_round(Formula formula, const PairCoeffs *coeffs, const PairSplines *splines, const Separations *d,
