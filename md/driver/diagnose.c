@@ -154,7 +154,7 @@ static bool bonds_hold(const MdSimulation *sim, const MdState *state, Suspect vi
     return true;
 }
 
-static bool explain_constraints(const MdSimulation *sim, int64_t step, MdError *err)
+bool explain_constraints(const MdSimulation *sim, int64_t step, MdError *err)
 {
     const Clusters *clusters = &sim->field.clusters;
     const int *first = &clusters->first[sim->control.culprit];
@@ -168,19 +168,39 @@ static bool explain_constraints(const MdSimulation *sim, int64_t step, MdError *
         step, names);
 }
 
-static bool explain_force(MdSimulation *sim, int64_t step, MdError *err)
+static void explain_force(const MdSimulation *sim, const MdState *state, int64_t step, MdError *err)
+{
+    Suspect victim;
+    Suspect *all = md_allocate((md_team_size(team_of(sim)) + 1) * MOST_SUSPECTS, sizeof *all, "finding a fault", err);
+    ClosePair pair;
+    if (all && find_hardest_pushed(sim, state, all, &victim, err) && bonds_hold(sim, state, victim, step, err) &&
+        find_closest_pair(sim, state, victim, all, &pair, err))
+        blame(sim, pair, step, err);
+    free(all);
+}
+
+static bool any_has_blown_up(const MdSimulation *sim, const MdState *state)
+{
+    for (int slot = 0; slot < state->count; slot++) {
+        const float *f = state->force[slot];
+        if (has_blown_up(&sim->motion, vec3(f[0], f[1], f[2]), inverse_mass(sim, state->particle[slot])))
+            return true;
+    }
+    return false;
+}
+
+/* A force that has blown up breaks constraints too, and either flag may be raised first; so the forces decide. */
+static bool explain_by_forces(MdSimulation *sim, Fault fault, int64_t step, MdError *err)
 {
     lift_halt(sim);
     queue_forces(sim, step, TALLY_ALL, THEN_STORE);
     MdState state = {0};
-    Suspect victim;
-    Suspect *all = md_allocate((md_team_size(team_of(sim)) + 1) * MOST_SUSPECTS, sizeof *all, "finding a fault", err);
-    ClosePair pair;
-    if (all && fetch_slots(sim, step, MD_WITH_FORCES, &state, err) &&
-        find_hardest_pushed(sim, &state, all, &victim, err) && bonds_hold(sim, &state, victim, step, err) &&
-        find_closest_pair(sim, &state, victim, all, &pair, err))
-        blame(sim, pair, step, err);
-    free(all);
+    if (fetch_slots(sim, step, MD_WITH_FORCES, &state, err)) {
+        if (fault == FAULT_CONSTRAINT && !any_has_blown_up(sim, &state))
+            explain_constraints(sim, step, err);
+        else
+            explain_force(sim, &state, step, err);
+    }
     md_state_free(&state);
     return false;
 }
@@ -208,5 +228,5 @@ bool explain_fault(MdSimulation *sim, Fault fault, int64_t step, MdError *err)
                        "at step %" PRId64
                        " too much charge has gathered at one node of the mesh. Give `coulomb` a finer `grid`",
                        step);
-    return fault == FAULT_CONSTRAINT ? explain_constraints(sim, step, err) : explain_force(sim, step, err);
+    return explain_by_forces(sim, fault, step, err);
 }

@@ -90,6 +90,5 @@ bool satisfy_constraints(MdSimulation *sim, MdState *state, MdError *err)
         cluster++;
     free(slot_of);
     sim->control.culprit = cluster;
-    return cluster == cluster_count(&sim->field.clusters) ||
-           explain_fault(sim, FAULT_CONSTRAINT, sim->progress.step, err);
+    return cluster == cluster_count(&sim->field.clusters) || explain_constraints(sim, sim->progress.step, err);
 }

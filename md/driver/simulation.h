@@ -147,7 +147,8 @@ bool ensure_survey(MdSimulation *sim, MdError *err);
 /* The virial along one axis, tail included. */
 double surveyed_virial(const MdSimulation *sim, int axis);
 
-/* diagnose.c: explains a fault, and returns false. */
+/* diagnose.c: both return false. The first is for a fault that a kernel raised. */
 bool explain_fault(MdSimulation *sim, Fault fault, int64_t step, MdError *err);
+bool explain_constraints(const MdSimulation *sim, int64_t step, MdError *err); /* Of the control's `culprit`. */
 
 #endif

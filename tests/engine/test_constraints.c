@@ -304,6 +304,20 @@ TEST(constraints_that_cannot_hold_name_their_atoms)
     expect_message(trial, MD_FAILURE, "particles 4, 5, 6 ", "at step ");
 }
 
+/* Their forces break the constraints too, in the same kernel on a GPU. */
+TEST(overlapping_rigid_molecules_are_named_as_the_cause)
+{
+    for (int halvings = 0; halvings < 4; halvings++) {
+        write_water(3);
+        Trial *trial = trial_load(REAL_SYSTEM "};" WATER_SPRINGS RIGID SMOOTH_PAIR "run = { steps = 5; dt = 2; };");
+        double(*position)[3] = trial->system->position;
+        for (int atom = 5; atom >= 3; atom--)
+            for (int axis = 0; axis < 3; axis++)
+                position[atom][axis] += position[0][axis] - position[3][axis] + (axis == 0 ? ldexp(1, -halvings) : 0);
+        expect_message(trial, MD_FAILURE, "at step 0, particles ", "blew up");
+    }
+}
+
 /* Methane has nine inner degrees of freedom, so its tenth constraint follows from the others. */
 TEST(a_redundant_constraint_is_refused_before_the_first_step)
 {
@@ -325,6 +339,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_frozen_partner_stays_and_holds_the_others),
         cmocka_unit_test(constrained_dynamics_follow_a_minimisation),
         cmocka_unit_test(constraints_that_cannot_hold_name_their_atoms),
+        cmocka_unit_test(overlapping_rigid_molecules_are_named_as_the_cause),
         cmocka_unit_test(a_redundant_constraint_is_refused_before_the_first_step),
     };
     const int status = trial_choose_device(argc, argv);
