@@ -8,6 +8,7 @@
 #include "md/driver/scales.h"
 #include "md/kernel/region.h"
 #include "md/model/memory.h"
+#include "md/model/threads.h"
 
 enum { TABLE_BITS = 18, SAMPLE = 1 << 16, FEWEST_PARTICLES = 10000 };
 static const double LEAST_CLUMPING = 1.3;
@@ -22,6 +23,19 @@ static uint64_t hash_of_cell(const MdBox *box, const double cells[3], const doub
         hash = (hash ^ hash >> 32 ^ (uint64_t)(fabs(cell) < 0x1p62 ? (int64_t)cell : 0)) * 0x9E3779B97F4A7C15U + 1;
     }
     return (hash ^ hash >> 32) * 0x9E3779B97F4A7C15U;
+}
+
+static void count_sample(const MdSystem *system, const double cells[3], double sampled_part, int64_t *table)
+{
+    const uint64_t sampled_below = (uint64_t)(sampled_part * 0x1p32);
+#pragma omp parallel for schedule(static) if (system->count > MD_PARTICLES_WORTH_THREADS)
+    for (int64_t k = 0; k < system->count; k++) {
+        const uint64_t hash = hash_of_cell(&system->box, cells, system->position[k]);
+        if ((uint32_t)(hash >> 14) >= sampled_below)
+            continue;
+#pragma omp atomic
+        table[hash >> (64 - TABLE_BITS)]++;
+    }
 }
 
 bool measure_clumping(const MdModel *model, double cutoff, double *clumping, MdError *err)
@@ -39,12 +53,10 @@ bool measure_clumping(const MdModel *model, double cutoff, double *clumping, MdE
         cells[axis] = fmax(1, rint(edge[axis][axis] / (2 * cutoff)));
 
     int64_t *table = md_allocate(1 << TABLE_BITS, sizeof *table, "measuring the density", err);
-    const uint64_t sampled_below = (uint64_t)(fmin((double)SAMPLE / (double)total, 1) * 0x1p32);
-    for (int64_t k = 0; table && k < system->count; k++) {
-        const uint64_t hash = hash_of_cell(&system->box, cells, system->position[k]);
-        table[hash >> (64 - TABLE_BITS)] += (uint32_t)(hash >> 14) < sampled_below;
-    }
-    const bool counted = table && md_team_add(system->team, table, 1 << TABLE_BITS, err);
+    if (!table)
+        return false;
+    count_sample(system, cells, fmin((double)SAMPLE / (double)total, 1), table);
+    const bool counted = md_team_add(system->team, table, 1 << TABLE_BITS, err);
     double particles = 0, companions = 0;
     for (int k = 0; counted && k < 1 << TABLE_BITS; k++) {
         particles += (double)table[k];

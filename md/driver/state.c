@@ -6,6 +6,7 @@
 #include "md/driver/simulation.h"
 #include "md/model/memory.h"
 #include "md/model/tensor.h"
+#include "md/model/threads.h"
 
 bool is_frozen(const MdModel *model, int64_t particle)
 {
@@ -82,6 +83,7 @@ static bool upload(MdSimulation *sim, const MdState *state, const MdRows *rows, 
                           (p.anchor = md_allocate(p.count, sizeof *p.anchor, what, err)) &&
                           (p.velocity = md_allocate(p.count, sizeof(Vec4), what, err));
     if (has_room) {
+#pragma omp parallel for schedule(static) if (p.count > MD_PARTICLES_WORTH_THREADS)
         for (int slot = 0; slot < p.count; slot++) {
             const Traveller traveller = rows ? ((const Traveller *)rows->data)[slot] : import_slot(sim, state, slot);
             settle_traveller(&p, slot, &traveller);
@@ -156,6 +158,15 @@ void set_box(MdSimulation *sim, const MdBox *box)
         edge[k / 3][k % 3] /= sim->scales.length;
 }
 
+static void anchor_in_order(const MdBox *box, const double (*position)[3], MdState *state)
+{
+#pragma omp parallel for schedule(static) if (state->count > MD_PARTICLES_WORTH_THREADS)
+    for (int64_t k = 0; k < state->count; k++) {
+        state->particle[k] = (uint32_t)k;
+        md_box_fraction(box, position[k], state->anchor[k]);
+    }
+}
+
 bool load_particles(MdSimulation *sim, const MdBox *box, const double (*position)[3], const double (*velocity)[3],
                     MdError *err)
 {
@@ -163,9 +174,9 @@ bool load_particles(MdSimulation *sim, const MdBox *box, const double (*position
     MdState state = {0};
     bool loaded =
         md_state_allocate(&state, sim->count, 0, err) && md_state_allocate_optional(&state, has_signals(sim), 0, err);
+    if (loaded)
+        anchor_in_order(box, position, &state);
     for (int k = 0; loaded && k < sim->count; k++) {
-        state.particle[k] = (uint32_t)k;
-        md_box_fraction(box, position[k], state.anchor[k]);
         double v[3] = {0, 0, 0};
         if (velocity)
             rotate(sim->rotation, velocity[k], 1 / sim->scales.speed, v);

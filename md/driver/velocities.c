@@ -1,5 +1,6 @@
 /* Draws velocities at exactly a given temperature, with no net momentum. */
 #include "md/driver/simulation.h"
+#include "md/model/threads.h"
 
 static double mass_in(const MdSimulation *sim, const MdState *state, int slot)
 {
@@ -9,6 +10,7 @@ static double mass_in(const MdSimulation *sim, const MdState *state, int slot)
 
 static void draw_normals(const MdSimulation *sim, uint32_t draw, MdState *state)
 {
+#pragma omp parallel for schedule(static) if (sim->count > MD_PARTICLES_WORTH_THREADS)
     for (int slot = 0; slot < sim->count; slot++) {
         const Vec3 normals = random_normals(sim->model->seed, FOR_VELOCITIES + draw, 0,
                                             (uint32_t)sim->model->system.first + state->particle[slot]);

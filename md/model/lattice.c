@@ -6,6 +6,7 @@
 
 #include "md/model/memory.h"
 #include "md/model/molecule_copies.h"
+#include "md/model/threads.h"
 
 typedef struct {
     int site_count;
@@ -81,7 +82,7 @@ bool md_lattice_build(MdLattice lattice, int species_count, MdTeam *team, MdSyst
     }
 
     const MdShare cells = blocks_in_share(system, cell->site_count);
-#pragma omp parallel for schedule(static) if (cells.count > 100000)
+#pragma omp parallel for schedule(static) if (system->count > MD_PARTICLES_WORTH_THREADS)
     for (int64_t index = cells.first; index < cells.first + cells.count; index++) {
         double corner[3];
         grid_place(index, lattice.cells, corner);
@@ -160,7 +161,7 @@ static void copy_piece(const Replication *plan, const MdSystem *piece, MdSystem 
     const MdBox *box = &plan->small->box;
     const int64_t each = md_system_total(plan->small);
     const MdShare copies = blocks_in_share(large, each);
-#pragma omp parallel for schedule(static) if (copies.count * piece->count > 400000)
+#pragma omp parallel for schedule(static) if (copies.count * piece->count > MD_PARTICLES_WORTH_THREADS)
     for (int64_t copy = copies.first; copy < copies.first + copies.count; copy++) {
         double place[3], shift[3];
         grid_place(copy, plan->copies, place);

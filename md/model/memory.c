@@ -4,12 +4,23 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
+
+/* Touching fresh memory a small page at a time would take most of a large run's set-up. The system may decline. */
+static void ask_for_huge_pages(char *block, size_t bytes)
+{
+    const size_t huge_page = (size_t)2 << 20, skipped = -(uintptr_t)block % huge_page;
+    if (bytes >= 2 * huge_page)
+        madvise(block + skipped, (bytes - skipped) / huge_page * huge_page, MADV_HUGEPAGE);
+}
 
 void *md_allocate(int64_t count, size_t item_size, const char *what, MdError *err)
 {
     void *block = count < 0 ? NULL : calloc(count > 0 ? (size_t)count : 1, item_size);
-    if (!block)
+    if (block)
+        ask_for_huge_pages(block, (size_t)count * item_size);
+    else
         md_fail(err, MD_FAILURE, "out of host memory: %.3g GB more are needed for %s; free some or use fewer particles",
                 (double)count * (double)item_size / 1e9, what);
     return block;

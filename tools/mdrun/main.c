@@ -1,5 +1,6 @@
 /* mdrun: runs the simulation that an input file describes. */
 #include <math.h>
+#include <omp.h>
 
 #include "io/output/clock.h"
 #include "md/model/memory.h"
@@ -160,6 +161,8 @@ static void act(Program *program)
         if (program->team)
             signals_defer();
         signals_catch(STATUS_STOPPED);
+        if (program->options.device.threads > 0)
+            omp_set_num_threads(program->options.device.threads);
         check_or_simulate(program);
     } else if (md_team_leads(program->team)) {
         inform(action, &program->err);

@@ -1,0 +1,8 @@
+/* When the host's loops at the start of a run are shared among threads. */
+#ifndef MD_MODEL_THREADS_H
+#define MD_MODEL_THREADS_H
+
+/* For fewer particles, waking the threads takes longer than the loop. */
+enum { MD_PARTICLES_WORTH_THREADS = 200000 };
+
+#endif
