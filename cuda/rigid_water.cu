@@ -1,12 +1,11 @@
 /* Where all constraints are those of rigid water, the kernels before and after them become one: four threads take a
  * molecule's particles through the step's own work, and the first of them constrains it. Other particles have a thread
- * each. In a small system the start of a kernel costs more than this work. */
+ * each. In a small system the start of a kernel costs more than this work; in a large one the scattered reads do. */
 #include <vector>
 
 #include "cuda/sums.cuh"
 
 constexpr int THREADS_A_WATER = 4;
-constexpr int MOST_PARTICLES = 100000; /* Beyond this, the scattered reads cost more than the starts. */
 
 struct WaterContext {
     StepContext step;
@@ -65,7 +64,7 @@ static __global__ void __launch_bounds__(PLAIN_THREADS) open_waters(const __grid
 void assign_water_threads(Gpu &gpu)
 {
     const Clusters &clusters = gpu.field->clusters;
-    if (gpu.arrays.count > MOST_PARTICLES || clusters.first_of_kind[SMALL_CLUSTERS] < cluster_count(&clusters))
+    if (gpu.arrays.count > FEW_PARTICLES || clusters.first_of_kind[SMALL_CLUSTERS] < cluster_count(&clusters))
         return;
     std::vector<int> particles;
     std::vector<bool> is_in_water(gpu.arrays.count);

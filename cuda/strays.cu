@@ -93,7 +93,7 @@ static __global__ void __launch_bounds__(STRAY_THREADS, 12)
 static void launch_inspection(Gpu &gpu, int64_t step, bool begins_early)
 {
     /* A block looks through more slots in a large system, where throughput counts for more than waiting. */
-    const int octets = gpu.arrays.count < 100000 ? 16 : gpu.arrays.count < 1000000 ? 32 : STRAY_THREADS;
+    const int octets = gpu.arrays.count < FEW_PARTICLES ? 16 : gpu.arrays.count < MANY_PARTICLES ? 32 : STRAY_THREADS;
     gpu.device.launch(inspect_kernel, {thread_for_each(gpu.arrays.count, 8 * octets).blocks, STRAY_THREADS, 0},
                       gpu.grid, Cells{gpu.first_slot, gpu.keys}, particles_at(&gpu.arrays, step), gpu.control, step,
                       octets, begins_early);

@@ -16,6 +16,9 @@
 extern "C" {
 #endif
 
+/* What bounds a step on one GPU: below the first, starting its kernels; above the second, reading its memory. */
+enum { FEW_PARTICLES = 100000, MANY_PARTICLES = 1000000 };
+
 typedef struct Backend Backend;
 
 typedef struct {

@@ -6,7 +6,7 @@
  * Steps are queued in batches, with each closing and the next opening in the same kernels. */
 #include "md/driver/simulation.h"
 
-enum { LONGEST_BATCH = 256, MANY_PARTICLES = 1000000 };
+enum { LONGEST_BATCH = 256 };
 
 static bool is_coupled(const Coupling *coupling)
 {

@@ -1,9 +1,6 @@
 #include "md/driver/skin.h"
 
-enum {
-    FEW_PARTICLES = 100000,   /* Below this, a step's time goes mostly into launching kernels. */
-    MANY_PARTICLES = 1000000, /* Above this, it goes mostly into reading the lists from the GPU's memory. */
-};
+#include "md/backend.h"
 
 double choose_skin(const MdModel *model, const Scales *scales, const ForceField *field, double clumping, bool on_gpu)
 {

@@ -85,6 +85,20 @@ TEST(no_pair_is_missed_under_a_barostat)
     check_hail((Setup){.boundary = "ppp", .baths = SQUEEZE}, 0);
 }
 
+/* One particle in 16 starts far from its place, and so outruns the rest. */
+TEST(no_pair_is_missed_while_minimising)
+{
+    Trial *trial = load_still((Setup){.boundary = "ppp"});
+    trial->input.model.stages[0].minimizer = (MdMinimizer){.enabled = true, .force_tolerance = 1e-9};
+    uint64_t seed = 3;
+    for (int k = 0; k < trial->count; k += 16)
+        for (int axis = 0; axis < 3; axis++)
+            trial->system->position[k][axis] += draw_between(&seed, -0.5, 0.5);
+    check_run(trial, on_gpu() ? 10 : 50, on_gpu() ? 10 : 2);
+    assert_true(rebuilds(trial) > 0);
+    trial_free(trial);
+}
+
 static void place(Trial *trial, int particle, double x, double speed)
 {
     memcpy(trial->system->position[particle], (double[]){x, 3.6, 3.7}, sizeof(double[3]));
@@ -142,6 +156,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(no_pair_is_missed_along_open_and_reflecting_axes),
         cmocka_unit_test(no_pair_is_missed_while_the_box_changes),
         cmocka_unit_test(no_pair_is_missed_under_a_barostat),
+        cmocka_unit_test(no_pair_is_missed_while_minimising),
         cmocka_unit_test(a_pair_that_closes_in_is_caught_at_the_step_of_its_arrival),
         cmocka_unit_test(lists_outlast_a_lone_stray),
         cmocka_unit_test(resuming_among_strays_changes_no_bit),
