@@ -18,11 +18,6 @@ struct MovingCharge {
     SourceMotion motion;
 };
 
-static __device__ Vec3 sum_vector_across(Vec3 v, int lanes)
-{
-    return vec3(sum_across(v.x, lanes), sum_across(v.y, lanes), sum_across(v.z, lanes));
-}
-
 template <Tally TALLY>
 static __global__ void __launch_bounds__(PLAIN_THREADS, 6)
     moving_charge_forces(const PointCharge *points, const SourceMotion *motions,
@@ -50,11 +45,9 @@ static __global__ void __launch_bounds__(PLAIN_THREADS, 6)
             part = no_fields();
         });
 
-    total = {sum_vector_across(total.electric, lanes), sum_vector_across(total.magnetic, lanes),
+    total = {sum_across(total.electric, lanes), sum_across(total.magnetic, lanes),
              TALLY == TALLY_ALL ? sum_across(total.potential, lanes) : 0};
-#pragma unroll
-    for (int k = 0; k < tallied_virials(TALLY); k++)
-        outcome.virial[k] = sum_across(outcome.virial[k], lanes);
+    sum_virial_across<TALLY>(outcome, lanes);
     if (!target.leads)
         return;
     take_fields(&c.particles, &c.motion, &electrics, total, target.slot, &outcome);

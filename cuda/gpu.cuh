@@ -94,9 +94,6 @@ struct StepContext {
     int partial_stride;
 };
 
-/* Also notes that `blocks` blocks will leave the sums of that pass. */
-StepContext step_context(Gpu &gpu, Pass pass, int blocks);
-
 constexpr int PLAIN_THREADS = 128;
 
 /* arrays.cu */
@@ -163,8 +160,12 @@ void load_electrons(Gpu &gpu, const double *temperature, int64_t cells);
 void exchange_heat(Gpu &gpu, const Electrons &e, int64_t step);
 void survey_electrons(Gpu &gpu, int64_t step);
 
-/* thermostat.cu */
+/* sums.cu. The first two also note that `blocks` blocks will leave their sums. */
+StepContext step_context(Gpu &gpu, Pass pass, int blocks);
+StepContext heating_context(Gpu &gpu, int64_t step, int blocks);
 void sum_step(Gpu &gpu, int64_t step, Tally tally);
+
+/* thermostat.cu */
 void apply_langevin(Gpu &gpu, const Coupling &coupling, int64_t step);
 void read_sums(Gpu &gpu, double sums[STEP_SUMS]);
 void couple_baths(Gpu &gpu, const Coupling &coupling, Turn turn, const double *sums);

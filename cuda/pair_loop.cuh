@@ -49,11 +49,8 @@ struct ForceJob : PairLoopJob {
 
     __device__ static void join_lanes(Outcome &outcome, int lanes)
     {
-        Vec3 &f = outcome.force;
-        f = vec3(sum_across(f.x, lanes), sum_across(f.y, lanes), sum_across(f.z, lanes));
-#pragma unroll
-        for (int k = 0; k < tallied_virials(TALLY); k++)
-            outcome.virial[k] = sum_across(outcome.virial[k], lanes);
+        outcome.force = sum_across(outcome.force, lanes);
+        sum_virial_across<TALLY>(outcome, lanes);
         if (TALLY == TALLY_ALL) {
             outcome.energy = sum_across(outcome.energy, lanes);
             outcome.coulomb = sum_across(outcome.coulomb, lanes);

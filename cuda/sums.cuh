@@ -13,6 +13,19 @@ __device__ inline T sum_across(T value, int lanes = WARP)
     return value;
 }
 
+__device__ inline Vec3 sum_across(Vec3 v, int lanes)
+{
+    return vec3(sum_across(v.x, lanes), sum_across(v.y, lanes), sum_across(v.z, lanes));
+}
+
+template <Tally TALLY>
+__device__ inline void sum_virial_across(Outcome &outcome, int lanes)
+{
+#pragma unroll
+    for (int k = 0; k < tallied_virials(TALLY); k++)
+        outcome.virial[k] = sum_across(outcome.virial[k], lanes);
+}
+
 /* A block's part of the step's sums. Lane k of each warp keeps sum k. */
 class BlockSums
 {
