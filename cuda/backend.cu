@@ -21,8 +21,7 @@ static void destroy(Backend *backend)
 
 static bool report(const Gpu &gpu, MdError *err)
 {
-    const char *text = gpu.device.failure.text;
-    return gpu.device.ok() || md_fail(err, MD_FAILURE, "%.*s", int(strcspn(text, "\n")), text);
+    return md_pass_on(&gpu.device.failure, MD_FAILURE, err);
 }
 
 /* Kernels move the control sooner than a copy would. */

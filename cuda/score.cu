@@ -97,8 +97,7 @@ static __global__ void __launch_bounds__(POSE_THREADS) sum_poses(ScoreJob job, S
 
 static bool report(const Device &device, MdError *err)
 {
-    return device.ok() ||
-           md_fail(err, device.failure.kind, "%.*s", int(strcspn(device.failure.text, "\n")), device.failure.text);
+    return md_pass_on(&device.failure, device.failure.kind, err);
 }
 
 GpuScorer *gpu_scorer_create(int index, MdError *err)

@@ -32,6 +32,11 @@ bool md_fail(MdError *err, MdErrorKind kind, const char *format, ...)
     return false;
 }
 
+bool md_pass_on(const MdError *source, MdErrorKind kind, MdError *err)
+{
+    return source->count == 0 || md_fail(err, kind, "%.*s", (int)strcspn(source->text, "\n"), source->text);
+}
+
 bool md_fail_within(MdError *err, const char *format, ...)
 {
     char context[LINE_CAPACITY];

@@ -24,6 +24,9 @@ typedef struct {
 /* Adds a problem. Returns false, so that a caller can `return md_fail(...)`. */
 bool md_fail(MdError *err, MdErrorKind kind, const char *format, ...) __attribute__((format(printf, 3, 4)));
 
+/* True if `source` has no problem. Otherwise adds its first, from which the rest follow. */
+bool md_pass_on(const MdError *source, MdErrorKind kind, MdError *err);
+
 /* Puts "context: " before the latest problem. Returns false. */
 bool md_fail_within(MdError *err, const char *format, ...) __attribute__((format(printf, 2, 3)));
 

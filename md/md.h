@@ -41,6 +41,10 @@ bool md_choose_device(MdDeviceRequest request, MdDevice *device, MdError *err);
 /* The same kind for all ranks. Those on one machine take its GPUs in turn from `gpu` on, or divide its cores. */
 bool md_choose_team_device(MdTeam *team, MdDeviceRequest request, MdDevice *device, MdError *err);
 
+/* Those asked for, or else this rank's part of the cores; `team` may be NULL. The loops that set a run up take
+ * OpenMP's own count, which a program can set to this. */
+int md_cpu_threads(const MdTeam *team, MdDeviceRequest request);
+
 typedef struct {
     double cutoff, skin;
     MdCoulomb coulomb;            /* The model's, with what the rules have picked. */

@@ -52,7 +52,7 @@ void dcd_write_frame(FILE *stream, const Frames *frames)
     const double scale = frames->units == MD_UNITS_SI ? 1e10 : 1;
     double edge[3][3], rotation[3][3];
     md_box_upright(&system->box, edge, rotation);
-    const double b = hypot(edge[1][0], edge[1][1]), c = hypot(hypot(edge[2][0], edge[2][1]), edge[2][2]);
+    const double b = hypot(edge[1][0], edge[1][1]), c = length3(edge[2]);
     const double cos_alpha = (edge[1][0] * edge[2][0] + edge[1][1] * edge[2][1]) / (b * c);
     const double cell[6] = {scale * edge[0][0], edge[1][0] / b, scale * b, edge[2][0] / c, cos_alpha, scale * c};
     put_record(stream, cell, sizeof cell);

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "io/store/any_structure.h"
-#include "io/text/reader.h"
 #include "md/model/memory.h"
 
 Selection selection_of_all(void)
@@ -27,24 +26,6 @@ bool selection_takes(const Selection *selection, int64_t index, int64_t count, i
     const double rounding = 1e-9 * fabs(time);
     return slice_takes(selection, index, count) && time + rounding >= selection->from &&
            time - rounding <= selection->to && step >= selection->first_step && step <= selection->last_step;
-}
-
-/* Our XYZ and data files name their units in one of the first two lines. */
-static MdUnitSystem remarked_units(const char *path)
-{
-    MdUnitSystem units = MD_UNITS_METAL;
-    MdError unheard = {0};
-    TextReader reader;
-    text_open(&reader, path, &unheard);
-    for (const char *line; reader.line < 2 && (line = text_next_line(&reader));) {
-        const char *word = strstr(line, "units");
-        word = word ? word + strlen("units") + strspn(word + strlen("units"), " =\"") : "";
-        for (MdUnitSystem known = 0; known < MD_UNITS_COUNT; known++)
-            if (strncmp(word, md_units(known)->name, strlen(md_units(known)->name)) == 0)
-                units = known;
-    }
-    text_close(&reader);
-    return units;
 }
 
 static bool open_trajectory(Frames *frames, const Selection *selection, MdError *err)
@@ -74,7 +55,7 @@ bool frames_open(Frames *frames, const char *path, StructureOptions options, con
     *frames = (Frames){.path = path, .units = options.units};
     bool is_trajectory = false;
     if (!stored_units(path, &frames->units, &is_trajectory) && frames->units == MD_UNITS_COUNT)
-        frames->units = remarked_units(path);
+        frames->units = structure_noted_units(path, MD_UNITS_METAL);
     if (is_trajectory)
         return open_trajectory(frames, selection, err);
     options.units = frames->units;

@@ -1,5 +1,6 @@
 #include "io/convert/movie.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "io/structure/formats.h"
@@ -26,6 +27,8 @@ bool movie_add(Movie *movie, const Frames *frames, FrameMark mark, MdError *err)
     FILE *stream = movie->file.stream;
     movie->first = movie->count == 0 ? mark : movie->first;
     movie->second = movie->count <= 1 ? mark : movie->second;
+    const double interval = movie->second.time - movie->first.time;
+    movie->is_uneven |= fabs(mark.time - movie->first.time - (double)movie->count * interval) > 1e-3 * fabs(interval);
     movie->count++;
     switch (movie->format) {
     case MOVIE_XYZ:

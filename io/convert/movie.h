@@ -12,6 +12,7 @@ typedef struct {
     AtomicFile file;
     int64_t count;
     FrameMark first, second;
+    bool is_uneven;    /* In time, which a DCD file cannot tell. */
     int64_t particles; /* In each frame of a DCD file. */
 } Movie;
 

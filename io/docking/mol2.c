@@ -4,6 +4,7 @@
 
 #include "io/docking/records.h"
 #include "io/text/numbers.h"
+#include "io/text/rows.h"
 #include "io/text/words.h"
 
 enum { NAME = 1, X, Y, Z, TYPE, CHARGE = 8, ATOM_WORDS };
@@ -21,24 +22,13 @@ bool mol2_starts_molecule(const char *line)
     return starts_with_word(text_skip_spaces(line), "@<TRIPOS>MOLECULE");
 }
 
-/* Without its indentation. Blank lines and comments are passed over. */
-static char *next_filled_line(TextReader *text)
-{
-    for (char *line; (line = text_next_line(text));) {
-        line = text_skip_spaces(line);
-        if (*line && *line != '#')
-            return line;
-    }
-    return NULL;
-}
-
 static bool read_name_and_count(DockingReader *reader, int64_t *count)
 {
     TextReader *text = &reader->text;
     char *line = text_next_line(text);
     if (line)
         docking_set_name(reader, line);
-    if (!line || !(line = next_filled_line(text)))
+    if (!line || !(line = text_next_filled_line(text)))
         return text_fail(text, "the file ends before the molecule's atom count; it was cut short, so copy it again");
     return text_integer(text, text_next_word(&line), "the atom count, on the line after the name,", 1,
                         MOST_ATOMS_IN_MOLECULE, count);
@@ -69,7 +59,7 @@ bool mol2_read_molecule(DockingReader *reader, Molecules *batch)
     const int first = batch->atom_count;
     enum { HEADER, ATOMS, OTHER } section = HEADER;
     char *line;
-    while ((line = next_filled_line(text)) && !(*line == '@' && mol2_starts_molecule(line))) {
+    while ((line = text_next_filled_line(text)) && !(*line == '@' && mol2_starts_molecule(line))) {
         if (*line == '@')
             section = starts_with_word(line, "@<TRIPOS>ATOM") ? ATOMS : OTHER;
         else if (section == HEADER && starts_with_word(line, "NO_CHARGES"))

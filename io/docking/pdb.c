@@ -16,12 +16,6 @@ static bool is_record(const char *line, const char *name)
     return strncasecmp(line, name, length) == 0 && !isalpha((unsigned char)line[length]) && line[length] != '_';
 }
 
-static bool is_number(const char *word)
-{
-    double value;
-    return text_to_real(word, &value);
-}
-
 static bool has_extension(const DockingReader *reader, const char *extension)
 {
     return strcasestr(basename(reader->text.path), extension) != NULL;
@@ -66,14 +60,14 @@ static bool read_columns(DockingReader *reader, Molecules *batch, char *line, At
         return docking_add_atom(reader, batch, atom);
     }
     const int count = text_split(tail, words, 4);
-    if (count == 4 && is_number(words[2])) {
+    if (count == 4 && text_is_real(words[2])) {
         atom->charge = words[2];
         atom->type = words[3];
         atom->types = TYPES_AUTODOCK;
         return docking_add_atom(reader, batch, atom);
     }
     /* Only the file's name tells a charge and a radius of two decimals from an occupancy and a B factor. */
-    if (count < 2 || count > 3 || !is_number(words[1]) || (count == 3 && is_number(words[2])) ||
+    if (count < 2 || count > 3 || !text_is_real(words[1]) || (count == 3 && text_is_real(words[2])) ||
         (has_occupancy && !has_extension(reader, ".pqr")))
         return refuse_columns(reader);
     atom->charge = words[0];

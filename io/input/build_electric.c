@@ -89,6 +89,23 @@ void build_electric(Builder *builder)
     }
 }
 
+/* The engine keeps a charge to about 2.4e-7 of the largest. Far below that lie only the roundings of a 0. */
+static void warn_of_rounded_charges(Builder *builder, double largest)
+{
+    const MdSystem *system = &builder->model->system;
+    const double doubtful = 2.4e-5 * largest, negligible = 1e-14 * largest;
+    double smallest = largest;
+    for (int64_t k = 0; k < system->count + system->species_count; k++) {
+        const double size = fabs(k < system->count ? system->charge[k] : builder->emitted[k - system->count].charge);
+        smallest = size > negligible ? fmin(smallest, size) : smallest;
+    }
+    if (md_team_combine(builder->team, MD_LEAST, &smallest, 1, builder->err) && smallest < doubtful)
+        setting_report(setting_member(builder->root, "system"), builder->warnings,
+                       "charges are kept to 1e-6 of the largest, %.6g, so one of %.6g may be off by over 1%%, or even "
+                       "in sign; for a tracer, raise its charge and its mass by the same factor",
+                       largest, smallest);
+}
+
 void review_charges(Builder *builder)
 {
     const MdSystem *system = &builder->model->system;
@@ -111,6 +128,8 @@ void review_charges(Builder *builder)
         setting_report(setting_member(builder->root, "system"), builder->warnings,
                        "the particles have charges, but these do not act on each other; add `coulomb`, with the "
                        "method \"pme\" in a periodic box or \"direct\" in an open one");
+    if (coulomb || field)
+        warn_of_rounded_charges(builder, largest);
     /* The margin is for charges that were rounded to a few digits. */
     if ((method == MD_PME || method == MD_EWALD) && fabs(net) > 0.01 * largest)
         setting_report(coulomb, builder->warnings,

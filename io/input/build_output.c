@@ -41,4 +41,7 @@ void build_output(Builder *builder, OutputSettings *output)
                        "must be a short file name with no folder, ending in .xyz or .data, such as \"final.xyz\"");
     else if (!(output->final = strdup(final->text)))
         md_fail(builder->err, MD_FAILURE, "out of host memory while reading the input");
+    else if (builder->has_groups && builder->err->count == 0 &&
+             !structure_can_write(output->final, &builder->model->system, builder->err))
+        setting_blame(final, builder->err);
 }

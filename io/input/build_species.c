@@ -8,18 +8,10 @@
 #include "md/model/elements.h"
 #include "md/model/memory.h"
 
-static int index_of(const MdSpecies *species, int count, const char *name)
-{
-    for (int s = 0; s < count; s++)
-        if (strcmp(species[s].name, name) == 0)
-            return s;
-    return -1;
-}
-
 int find_species(Builder *builder, const Setting *name)
 {
     const MdSystem *system = &builder->model->system;
-    const int found = index_of(system->species, system->species_count, name->text);
+    const int found = md_species_named(system->species, system->species_count, name->text);
     if (found < 0) {
         Hint hint = {.word = name->text};
         for (int s = 0; s < system->species_count && builder->err->latest >= 0; s++)
@@ -39,7 +31,7 @@ static bool name_by_order(Builder *builder, const Setting *list)
                               list->count, system->species_count);
     for (int s = 0; s < list->count; s++) {
         const Setting *name = setting_member(list->items[s], "name");
-        const int labelled = index_of(system->species, system->species_count, name->text);
+        const int labelled = md_species_named(system->species, system->species_count, name->text);
         if (labelled >= 0 && labelled != s)
             return setting_report(name, builder->err,
                                   "\"%s\" is type %d in the data file, but entry %d here; list the types in order",
@@ -65,7 +57,7 @@ static bool match_by_name(Builder *builder, const Setting *list)
     for (; count < list->count; count++)
         snprintf(merged[count].name, MD_NAME_CAPACITY, "%s", setting_text(list->items[count], "name"));
     for (int s = 0; s < system->species_count; s++) {
-        const int listed = index_of(merged, list->count, system->species[s].name);
+        const int listed = md_species_named(merged, list->count, system->species[s].name);
         new_index[s] = listed >= 0 ? listed : count++;
         merged[new_index[s]] = system->species[s];
     }

@@ -5,6 +5,7 @@
 
 #include "io/input/build.h"
 #include "md/model/memory.h"
+#include "md/model/tensor.h"
 
 /* For a stage that takes no time and was given no `dt`: the minimiser still needs a first guess. */
 static const double USUAL_DT[MD_UNITS_COUNT] = {
@@ -174,7 +175,7 @@ static void check_partners(Builder *builder, const Setting *setting, const MdSta
 double share_of_light_speed(const Builder *builder, const double velocity[3])
 {
     const double light_speed = md_units(builder->model->units)->light_speed;
-    return light_speed > 0 ? hypot(hypot(velocity[0], velocity[1]), velocity[2]) / light_speed : 0;
+    return light_speed > 0 ? length3(velocity) / light_speed : 0;
 }
 
 void check_starting_speeds(Builder *builder)

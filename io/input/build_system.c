@@ -4,7 +4,6 @@
 
 #include "io/input/build.h"
 #include "io/input/parse.h"
-#include "io/input/schema.h"
 #include "io/store/any_structure.h"
 #include "md/model/lattice.h"
 
@@ -95,8 +94,7 @@ static bool build_boundary(Builder *builder, Setting *setting)
             return setting_report(given, builder->err,
                                   "the system has no box; take one from a file that has a Lattice, or use \"open\"");
     }
-    const Key *system_key = schema_find(schema_root()->members, "system");
-    const char *const *names = schema_find(system_key->members, "boundary")->choices;
+    const char *const *names = MD_BOUNDARY_NAMES;
     char text[64];
     snprintf(text, sizeof text, "[\"%s\", \"%s\", \"%s\"]", names[boundary[0]], names[boundary[1]], names[boundary[2]]);
     return parse_default(setting, "boundary", text, builder->err);

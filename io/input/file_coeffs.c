@@ -7,7 +7,8 @@
 bool hint_names_style(const char *hint, const char *style)
 {
     static const char *const ENDINGS[] = {"/coul", "/tip4p", "/gpu", "/omp", "/opt", "/kk", "/intel"};
-    if (strncmp(hint, style, strlen(style)) != 0)
+    /* A soft core is another formula, whose next column is no cutoff. */
+    if (strncmp(hint, style, strlen(style)) != 0 || strstr(hint, "/soft"))
         return false;
     const char *rest = hint + strlen(style);
     for (size_t k = 0; k < sizeof ENDINGS / sizeof *ENDINGS; k++)

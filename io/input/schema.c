@@ -35,7 +35,7 @@ static const Key SYSTEM[] = {
     {"lattice", KEY_GROUP, .members = LATTICE, .help = "A perfect crystal."},
     {"replicate", KEY_INTEGER, THREE, MD_POSITIVE, .fallback = "[1, 1, 1]",
      .help = "Copies along each edge. Ids run through one whole copy after another."},
-    {"boundary", KEY_CHOICE, ONE_OR_THREE, .choices = CHOICES("periodic", "open", "reflect"),
+    {"boundary", KEY_CHOICE, ONE_OR_THREE, .choices = MD_BOUNDARY_NAMES,
      .help = "By default what the file says, else periodic; open for a file with no box. An open axis is unbounded and "
              "loses no particle; volume and pressure use the starting box."},
     {"temperature", KEY_REAL, ONE, MD_NOT_NEGATIVE,
@@ -212,7 +212,7 @@ static const Key NEIGHBORS[] = {
 
 static const Key THERMOSTAT[] = {
     {"kind", KEY_CHOICE, .required = true, .selects = true,
-     .choices = CHOICES("rescale", "berendsen", "nose-hoover", "bussi", "langevin"),
+     .choices = &MD_THERMOSTAT_NAMES[MD_RESCALE],
      .help = "The last three sample the canonical ensemble."},
     {"temperature", KEY_REAL, ONE_OR_TWO, MD_NOT_NEGATIVE, .required = true,
      .help = "The target; `[from, to]` ramps over the stage."},

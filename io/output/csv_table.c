@@ -67,10 +67,9 @@ static bool write_line(CsvTable *table, MdError *err)
     return true;
 }
 
-/* Fails at the end, and on a row that is cut short or garbled. */
-static bool read_row(const CsvTable *table, FILE *file)
+static bool parse_row(const CsvTable *table)
 {
-    char *cursor = fgets(table->line, line_capacity(table->column_count), file);
+    char *cursor = table->line;
     for (int k = 0; cursor && k < table->column_count; k++) {
         char *end = NULL;
         table->row[k] = strtod(cursor, &end);
@@ -80,6 +79,15 @@ static bool read_row(const CsvTable *table, FILE *file)
     return cursor != NULL;
 }
 
+/* Passes over lines that are cut short or garbled, so that one of them does not cost the rows after it. */
+static bool read_row(const CsvTable *table, FILE *file)
+{
+    while (fgets(table->line, line_capacity(table->column_count), file))
+        if (parse_row(table))
+            return true;
+    return false;
+}
+
 /* Reads past the header. Fails if it is cut short; `is_same` tells whether it is this table's. */
 static bool read_header(const CsvTable *table, FILE *file, bool *is_same)
 {
@@ -87,7 +95,7 @@ static bool read_header(const CsvTable *table, FILE *file, bool *is_same)
     const char *expected = table->line;
     *is_same = true;
     for (int c; (c = getc(file)) != EOF;) {
-        *is_same = *is_same && c == (unsigned char)*expected++;
+        *is_same = *is_same && (c == '\r' || c == (unsigned char)*expected++);
         if (c == '\n')
             return true;
     }

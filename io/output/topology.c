@@ -23,7 +23,7 @@ static void describe(const MdModel *model, int64_t k, char row[ROW_CAPACITY])
     char name[MD_NAME_CAPACITY];
     as_field(system->species[system->species_of[k]].name, name);
     const double mass_per_dalton = md_units(model->units)->mass_per_dalton;
-    const double charge_per_e = model->units == MD_UNITS_SI ? 1.602176634e-19 : 1;
+    const double charge_per_e = model->units == MD_UNITS_SI ? MD_ELEMENTARY_CHARGE : 1;
     snprintf(row, ROW_CAPACITY, " %-8s %-8s %-6s %14.8g %14.8g 0\n", system->molecule ? "MOL" : "SYS", name, name,
              system->charge[k] / charge_per_e, system->mass[k] / (mass_per_dalton > 0 ? mass_per_dalton : 1));
 }

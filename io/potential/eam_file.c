@@ -20,12 +20,6 @@ typedef struct {
     char *rest; /* Of the current line, or NULL. */
 } Attempt;
 
-static bool is_number(const char *word)
-{
-    double number;
-    return text_to_real(word, &number);
-}
-
 static char *next_word(Attempt *attempt)
 {
     for (;;) {
@@ -71,7 +65,7 @@ static bool read_mass(Attempt *attempt, int element)
     int64_t atomic_number;
     double *mass = &attempt->file->mass[element];
     /* Five numbers or more are a row of a table, which shows that the format being tried is the wrong one. */
-    const bool is_table_row = row.count > 4 && is_number(row.words[3]) && is_number(row.words[4]);
+    const bool is_table_row = row.count > 4 && text_is_real(row.words[3]) && text_is_real(row.words[4]);
     if (is_table_row || row.count < 2 || !text_to_integer(row.words[0], &atomic_number) ||
         !text_to_real(row.words[1], mass) || *mass <= 0)
         return text_fail(reader, "expected an element's atomic number and mass; is this an EAM file (funcfl, setfl "
@@ -86,7 +80,7 @@ static bool read_grid(Attempt *attempt)
     TextRow row;
     if (!text_next_row(reader, &row) || row.count < 5)
         return text_fail(reader, "expected the line 'Nrho drho Nr dr cutoff' of an EAM file");
-    if (row.count > 5 && is_number(row.words[5]))
+    if (row.count > 5 && text_is_real(row.words[5]))
         return text_fail(reader, "there is a sixth number after 'Nrho drho Nr dr cutoff'; files for another pair "
                                  "style, such as eam/he, are not supported");
     int64_t rho_count, r_count;
@@ -112,7 +106,7 @@ static bool read_names(Attempt *attempt)
     int64_t count;
     if (!text_next_row(reader, &row))
         return text_fail(reader, "the file ends before its list of elements; it is cut off");
-    if (row.count > 1 && !is_number(row.words[1]))
+    if (row.count > 1 && !text_is_real(row.words[1]))
         file->names_line = reader->line;
     if (!text_integer(reader, row.words[0], "the count of elements", 1, MAX_ELEMENTS, &count))
         return false;
@@ -167,7 +161,7 @@ static bool read_whole(Attempt *attempt, MdUnitSystem units)
         !(file->format == EAM_FUNCFL ? read_funcfl(attempt) : read_alloy(attempt)))
         return false;
     const char *word = next_word(attempt);
-    if (word && is_number(word))
+    if (word && text_is_real(word))
         return text_fail(&attempt->reader, "more numbers follow the last table; the counts are wrong, or the file is "
                                            "for another pair style, such as adp or eam/cd");
     return !attempt->reader.failed;

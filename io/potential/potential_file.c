@@ -12,12 +12,10 @@ static bool scale_from_units(TextReader *reader, const char *name, MdUnitSystem 
     const MdUnits *run = md_units(units);
     if (text_same_letters(name, run->name))
         return true;
-    for (int system = 0; system < MD_UNITS_COUNT; system++) {
-        const MdUnits *file = md_units((MdUnitSystem)system);
-        if (text_same_letters(name, file->name) && file->energy_per_ev > 0 && run->energy_per_ev > 0) {
-            *energy_scale = run->energy_per_ev / file->energy_per_ev;
-            return true;
-        }
+    MdUnitSystem of_file = units;
+    if (text_to_units(name, &of_file) && md_units(of_file)->energy_per_ev > 0 && run->energy_per_ev > 0) {
+        *energy_scale = run->energy_per_ev / md_units(of_file)->energy_per_ev;
+        return true;
     }
     return text_fail(reader,
                      "the file is in %s units and the run in %s units; only metal and real convert into each other, "

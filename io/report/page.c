@@ -7,7 +7,6 @@
 #include "io/report/markup.h"
 #include "io/report/picture.h"
 #include "io/report/quantities.h"
-#include "io/text/atomic_file.h"
 #include "md/analysis/series.h"
 
 static const char STYLE[] =
@@ -137,7 +136,7 @@ static void put_timing(FILE *out, const Setting *summary)
             setting_real(summary, "rebuilds"));
 }
 
-static bool put_page(FILE *out, const Page *page, MdError *err)
+bool page_write(FILE *out, const Page *page, MdError *err)
 {
     put_heading(out, page);
     put_averages(out, page);
@@ -158,15 +157,4 @@ static bool put_page(FILE *out, const Page *page, MdError *err)
                     "</pre></section>\n");
     fputs("</main>\n</html>\n", out);
     return true;
-}
-
-bool page_write(const Page *page, const char *path, MdError *err)
-{
-    AtomicFile file;
-    if (!atomic_file_open(&file, path, err))
-        return false;
-    if (put_page(file.stream, page, err))
-        return atomic_file_commit(&file, err);
-    atomic_file_abandon(&file);
-    return false;
 }

@@ -14,6 +14,6 @@ typedef struct {
     const char *warnings;
 } Page;
 
-bool page_write(const Page *page, const char *path, MdError *err);
+bool page_write(FILE *out, const Page *page, MdError *err);
 
 #endif

@@ -23,8 +23,8 @@ static const struct {
     double metres, seconds, joules, coulombs, pascals;
 } IN_SI[MD_UNITS_COUNT] = {
     [MD_UNITS_LJ] = {1, 1, 1, 1, 1},
-    [MD_UNITS_REAL] = {1e-10, 1e-15, 4184 / 6.02214076e23, 1.602176634e-19, 101325},
-    [MD_UNITS_METAL] = {1e-10, 1e-12, 1.602176634e-19, 1.602176634e-19, 1e5},
+    [MD_UNITS_REAL] = {1e-10, 1e-15, 4184 / 6.02214076e23, MD_ELEMENTARY_CHARGE, 101325},
+    [MD_UNITS_METAL] = {1e-10, 1e-12, MD_ELEMENTARY_CHARGE, MD_ELEMENTARY_CHARGE, 1e5},
     [MD_UNITS_SI] = {1, 1, 1, 1, 1},
 };
 

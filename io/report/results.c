@@ -31,10 +31,7 @@ static void find_units(Results *results)
 {
     const char *name = setting_text(results->input, "units");
     name = name ? name : setting_text(results->summary, "units");
-    for (MdUnitSystem known = 0; name && known < MD_UNITS_COUNT; known++)
-        if (text_same_letters(name, md_units(known)->name))
-            results->units = known;
-    if (results->units == MD_UNITS_COUNT)
+    if (!name || !text_to_units(name, &results->units))
         stored_units(results_particles(results), &results->units, &(bool){false});
 }
 

@@ -116,7 +116,7 @@ bool sheet_read(Sheet *sheet, const char *path, MdError *warnings, MdError *err)
     sheet->rows = 0;
     for (char *line; read && (line = next_filled_line(&reader));) {
         /* Even with all its cells, a row without a line end may have lost digits. */
-        if (line + strlen(line) == reader.buffer + reader.end)
+        if (reader.lacks_line_end)
             md_fail(warnings, MD_BAD_INPUT,
                     "%s:%lld: the last row has no line end and may be cut short; it is left out", path,
                     (long long)reader.line);

@@ -99,18 +99,35 @@ static bool stage_is_long_enough(const MdModel *model, const MdProgress *progres
                    (long long)progress->stage + 1, taken, wanted);
 }
 
-/* Rows and frames in the folder are about to be continued, so they must be this run's. */
-static bool folder_fits(const Outputs *outputs, int stage, MdError *err)
+static bool stored_input_fits(const Outputs *outputs, int stage)
 {
     const Folder *folder = &outputs->folder;
     if (!folder_has(folder, FILE_INPUT))
         return true;
-    MdError why = {0};
-    char *text = text_read_file(folder->path[FILE_INPUT], LONGEST_INPUT, &why);
-    const bool fits = text && input_may_continue(outputs->input, text, stage, &why);
+    MdError unheard = {0};
+    char *text = text_read_file(folder->path[FILE_INPUT], LONGEST_INPUT, &unheard);
+    const bool fits = text && input_may_continue(outputs->input, text, stage, &unheard);
     free(text);
-    return fits || md_fail(err, MD_BAD_INPUT, "%s holds the results of another run; choose another folder with -o",
-                           folder->name);
+    return fits;
+}
+
+/* Rows and frames in the folder are about to be continued, so they must be this run's. Only a checkpoint can tell
+ * what the files that its input names have held. */
+static bool folder_fits(const Outputs *outputs, int stage, MdError *err)
+{
+    const Folder *folder = &outputs->folder;
+    const MdModel *model = &outputs->input->model;
+    Checkpoint own = {0};
+    Attempt attempt = {0};
+    const bool asked =
+        attempt_to_read(folder->path[FILE_CHECKPOINT], model, &own, &attempt, err) &&
+        (attempt.succeeded || attempt_to_read(folder->path[FILE_PREVIOUS_CHECKPOINT], model, &own, &attempt, err));
+    const bool same_files =
+        !attempt.succeeded || fingerprint_matches(&outputs->snapshot.fingerprint, &own.fingerprint, &attempt.why);
+    checkpoint_free(&own);
+    return asked && ((same_files && stored_input_fits(outputs, stage)) ||
+                     md_fail(err, MD_BAD_INPUT, "%s holds the results of another run; choose another folder with -o",
+                             folder->name));
 }
 
 bool resume_find(const Outputs *outputs, const char *path, Checkpoint *checkpoint, ResumeSource *source,

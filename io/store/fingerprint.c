@@ -66,7 +66,7 @@ static bool hash_start(const MdSystem *system, uint64_t *hash, MdError *err)
            add_in_turn(system->team, hash, add_reals, system->velocity, 3 * system->count, err);
 }
 
-/* Only frozen groups count, so that one can be added for a trajectory or a later stage. */
+/* Only frozen groups count, since only they change the motion in every stage. */
 static bool hash_groups(const MdModel *model, int64_t count, uint64_t *hash, MdError *err)
 {
     for (int g = 0; g < model->group_count; g++)

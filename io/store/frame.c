@@ -111,7 +111,7 @@ static MdState place_upright(const MdState *state, const MdBox *start, Placement
 {
     double size = 0, distance = 0, origin[3];
     for (int k = 0; k < 3; k++) {
-        size = fmax(size, hypot(hypot(start->edge[k][0], start->edge[k][1]), start->edge[k][2]));
+        size = fmax(size, length3(start->edge[k]));
         distance = fmax(distance, fabs(start->origin[k]));
     }
     for (int k = 0; k < 3; k++) {

@@ -5,7 +5,7 @@
 #include "io/store/store.h"
 #include "io/structure/type_tables.h"
 
-/* `types` may be NULL. These fail only for want of memory; other failures stay in `store`. */
+/* `types` may be NULL. Failures of the file stay in `store`; the others go to `err`. */
 bool stored_topology_put(Store *store, const MdSystem *system, const TypeTables *types, MdError *err);
 
 /* `system` has its particles already. */

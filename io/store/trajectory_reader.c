@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "io/store/identity.h"
+#include "io/text/words.h"
 #include "md/model/memory.h"
 #include "md/model/tensor.h"
 
@@ -66,9 +67,7 @@ static bool get_units(Store *store, MdUnitSystem *units)
 {
     char word[MD_NAME_CAPACITY];
     store_get_word(store, STORE_PARAMETERS, "units", sizeof word, word);
-    for (MdUnitSystem known = 0; known < MD_UNITS_COUNT; known++)
-        if (strcmp(word, md_units(known)->name) == 0)
-            *units = known;
+    text_to_units(word, units);
     return !store->failed;
 }
 

@@ -272,6 +272,29 @@ static bool compare_particles(TrajectoryWriter *writer, bool *same, MdError *err
     return compared;
 }
 
+/* The ids that only the file or only the input has must be of particles that were still to come at the last frame. */
+static bool has_same_presence(TrajectoryWriter *writer, int64_t frames)
+{
+    const Frame *frame = &writer->frame;
+    Store *store = &writer->store;
+    if (frames == 0 || !frame->row[SERIES_ID] || !h5md_has(store, SERIES_ID))
+        return true;
+    const int64_t count = store_rows(store, h5md_all_ids(true));
+    int64_t *ids = store->failed ? NULL : calloc(count, sizeof *ids);
+    if (!ids) {
+        store_note(store, -1);
+        return false;
+    }
+    h5md_get_row(store, SERIES_ID, frames - 1, count, H5T_NATIVE_INT64, ids);
+    int64_t surplus = 0;
+    for (int64_t k = 0; k < count; k++)
+        surplus += ids[k] != ABSENT_ID;
+    free(ids);
+    for (int64_t k = md_particles_at(frame->model, writer->last_step); k-- > 0;)
+        surplus -= !frame->settings.member || frame->settings.member[k];
+    return surplus == 0;
+}
+
 static bool has_same_fields(TrajectoryWriter *writer)
 {
     int unwrapped = 0;
@@ -352,7 +375,7 @@ static bool cut_back(TrajectoryWriter *writer, int64_t last_step, bool same_part
         if (writer->last_step <= last_step && (writer->last_step > 0 || frames == 1))
             break;
     }
-    const bool same = has_same_fields(writer) && same_particles;
+    const bool same = has_same_fields(writer) && same_particles && has_same_presence(writer, frames);
     if (store->failed && store->cause)
         return report(writer, err);
     *fit = store->failed ? TRAJECTORY_DAMAGED : same || frames == 0 ? TRAJECTORY_CONTINUES : TRAJECTORY_DIFFERS;

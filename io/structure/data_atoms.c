@@ -96,8 +96,8 @@ static bool choose_by_content(DataFile *file)
     file->style = &STYLES[may_be_molecular ? MOLECULAR : CHARGE];
     return !(may_be_charge && may_be_molecular) ||
            text_fail(file->reader,
-                     "these %d columns may be '%s' or '%s'; set system.atom_style to \"charge\" or "
-                     "\"molecular\", or write the heading as 'Atoms # charge' or 'Atoms # molecular'",
+                     "these %d columns may be '%s' or '%s'; set system.atom_style (in mdtool, --atom-style) to "
+                     "\"charge\" or \"molecular\", or write the heading as 'Atoms # charge' or 'Atoms # molecular'",
                      file->row.count, STYLES[CHARGE].columns, STYLES[MOLECULAR].columns);
 }
 

@@ -11,10 +11,7 @@
 
 static int find_name(const MdSystem *system, const char *name)
 {
-    for (int k = 0; k < system->species_count; k++)
-        if (strcmp(system->species[k].name, name) == 0)
-            return k;
-    return -1;
+    return md_species_named(system->species, system->species_count, name);
 }
 
 int data_find_type(const DataFile *file, const char *word)

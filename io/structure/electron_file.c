@@ -1,7 +1,7 @@
 #include "io/structure/electron_file.h"
 
 #include "io/text/numbers.h"
-#include "io/text/words.h"
+#include "io/text/rows.h"
 
 enum { COLUMNS = 4, UNLISTED = -1 };
 
@@ -14,16 +14,12 @@ typedef struct {
 static bool next_row(TextReader *reader, Row *row)
 {
     static const char *const NAMES[3] = {"ix", "iy", "iz"};
-    char *line = NULL, *words[COLUMNS];
-    int count = 0;
-    while (count == 0 && (line = text_next_line(reader))) {
-        text_cut_comment(line);
-        count = text_split(line, words, COLUMNS);
-    }
-    if (!line)
+    TextRow line;
+    if (!text_next_row(reader, &line))
         return false;
-    if (count != COLUMNS)
-        return text_fail(reader, "this row has %d value(s); write \"ix iy iz temperature\"", count);
+    char *const *words = line.words;
+    if (line.count != COLUMNS)
+        return text_fail(reader, "this row has %d value(s); write \"ix iy iz temperature\"", line.count);
     for (int axis = 0; axis < 3; axis++)
         if (!text_integer(reader, words[axis], NAMES[axis], 0, INT32_MAX, &row->index[axis]))
             return false;

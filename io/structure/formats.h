@@ -17,6 +17,9 @@ bool data_is_header_row(const TextRow *row);
 /* In a data file whose Masses heading has this comment, each row's comment is the type's name. */
 #define DATA_NAMED_MASSES "named"
 
+/* Fills a zeroed array by species, and fails if the particles of one differ. */
+bool data_type_masses(const MdSystem *system, double *type_mass, MdError *err);
+
 /* In a team, the whole system goes to the leader's stream. */
 bool data_write(FILE *stream, const MdSystem *system, const TypeTables *types, MdUnitSystem units, MdError *err);
 bool xyz_write(FILE *stream, const MdSystem *system, const double (*force)[3], MdUnitSystem units, MdError *err);

@@ -4,7 +4,7 @@
 
 #include "md/model/memory.h"
 
-static int64_t count_below(const int64_t *ascending, int64_t count, int64_t bound)
+int64_t ids_below(const int64_t *ascending, int64_t count, int64_t bound)
 {
     int64_t low = 0;
     while (low < count) {
@@ -26,7 +26,7 @@ bool id_shares_find(const MdSystem *system, IdShares *shares, MdError *err)
     bool found = below != NULL;
     for (int64_t bit = INT64_C(1) << 62; found && bit > 0; bit /= 2) {
         for (int rank = 0; rank < size; rank++)
-            below[rank] = count_below(system->id, system->count, shares->highest[rank] + bit);
+            below[rank] = ids_below(system->id, system->count, shares->highest[rank] + bit);
         found = md_team_add(system->team, below, size, err);
         for (int rank = 0; rank < size; rank++) {
             const MdShare share = md_share_of(md_system_total(system), rank, size);
@@ -46,5 +46,5 @@ void id_shares_free(IdShares *shares)
 
 int id_shares_holder(const IdShares *shares, int64_t id)
 {
-    return (int)count_below(shares->highest, shares->count, id);
+    return (int)ids_below(shares->highest, shares->count, id);
 }

@@ -4,6 +4,8 @@
 
 #include "md/model/system.h"
 
+int64_t ids_below(const int64_t *ascending, int64_t count, int64_t bound);
+
 typedef struct {
     int count;
     int64_t *highest; /* [rank]: the last id of its share, or of the one before if it is empty. */

@@ -251,15 +251,9 @@ int64_t particle_find(const MdSystem *system, int64_t id)
         return -1;
     /* Ids rise by at least 1, which narrows the search: to one place if there are no gaps. */
     int64_t low = ids[last] - id < last ? last - (ids[last] - id) : 0;
-    int64_t high = id - ids[0] < last ? id - ids[0] : last;
+    const int64_t high = id - ids[0] < last ? id - ids[0] : last;
     if (ids[last] - ids[0] == last)
         return low;
-    while (low < high) {
-        const int64_t middle = low + (high - low) / 2;
-        if (ids[middle] < id)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    low += ids_below(ids + low, high - low, id);
     return ids[low] == id ? low : -1;
 }

@@ -21,6 +21,34 @@ static bool is_xyz(TextReader *reader)
     return !text_next_row(reader, &row) || !data_is_header_row(&row);
 }
 
+MdUnitSystem structure_noted_units(const char *path, MdUnitSystem otherwise)
+{
+    MdUnitSystem units = otherwise;
+    MdError unheard = {0};
+    TextReader reader;
+    text_open(&reader, path, &unheard);
+    for (char *line; reader.line < 2 && (line = text_next_line(&reader));) {
+        char *word = strstr(line, "units");
+        if (!word)
+            continue;
+        word += strlen("units") + strspn(word + strlen("units"), " =\"");
+        word[strspn(word, "abcdefghijklmnopqrstuvwxyz")] = '\0';
+        text_to_units(word, &units);
+    }
+    text_close(&reader);
+    return units;
+}
+
+static void compare_units(const char *path, MdUnitSystem used, MdError *warnings)
+{
+    const MdUnitSystem noted = structure_noted_units(path, used);
+    if (noted != used)
+        md_fail(warnings, MD_BAD_INPUT,
+                "%s says that it is in %s units, but its numbers, velocities too, are taken as they stand in %s units; "
+                "change the units, or convert the file",
+                path, md_units(noted)->name, md_units(used)->name);
+}
+
 bool structure_read_text(const char *path, StructureOptions options, Structure *structure, MdError *warnings,
                          MdError *err)
 {
@@ -30,6 +58,8 @@ bool structure_read_text(const char *path, StructureOptions options, Structure *
     const bool done = !reader.failed && text_open(&reader, path, err) &&
                       (xyz ? xyz_read : data_read)(&reader, options, structure, warnings);
     text_close(&reader);
+    if (done)
+        compare_units(path, options.units, warnings);
     return done;
 }
 
@@ -45,11 +75,22 @@ void structure_free(Structure *structure)
     *structure = (Structure){0};
 }
 
+static bool names_data_file(const char *path)
+{
+    const char *extension = strrchr(path, '.');
+    return extension && text_same_letters(extension, ".data");
+}
+
+bool structure_can_write(const char *path, const MdSystem *system, MdError *err)
+{
+    double type_mass[MD_MAX_SPECIES] = {0};
+    return !names_data_file(path) || data_type_masses(system, type_mass, err);
+}
+
 static bool write_text(FILE *stream, const char *path, const MdSystem *system, const TypeTables *types,
                        const double (*force)[3], MdUnitSystem units, MdError *err)
 {
-    const char *extension = strrchr(path, '.');
-    if (extension && text_same_letters(extension, ".data"))
+    if (names_data_file(path))
         return data_write(stream, system, types, units, err) || md_fail_within(err, "cannot write %s", path);
     return xyz_write(stream, system, force, units, err);
 }

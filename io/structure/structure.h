@@ -29,6 +29,9 @@ bool structure_read_text(const char *path, StructureOptions options, Structure *
                          MdError *err);
 void structure_free(Structure *structure);
 
+/* Those that the first two lines of a text file name, as ours and LAMMPS's do. */
+MdUnitSystem structure_noted_units(const char *path, MdUnitSystem otherwise);
+
 /* Ends a message that names what a team cannot simulate. */
 #define NOT_FOR_A_TEAM "cannot be divided among ranks; run it with plain mdrun, or on one rank"
 
@@ -39,5 +42,8 @@ bool structure_refuse_links(const char *path, MdLinkKind kind, MdError *err);
  * data file holds, and `force` may be NULL. */
 bool structure_write(const char *path, const MdSystem *system, const TypeTables *types, const double (*force)[3],
                      MdUnitSystem units, MdError *err);
+
+/* Whether that format can hold the system. */
+bool structure_can_write(const char *path, const MdSystem *system, MdError *err);
 
 #endif

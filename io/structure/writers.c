@@ -147,7 +147,7 @@ static bool match_type_masses(const MdSystem *system, double *type_mass, MdError
 }
 
 /* The second pass holds each rank's masses against those of the others. */
-static bool find_type_masses(const MdSystem *system, double *type_mass, MdError *err)
+bool data_type_masses(const MdSystem *system, double *type_mass, MdError *err)
 {
     return match_type_masses(system, type_mass, err) &&
            md_team_combine(system->team, MD_GREATEST, type_mass, system->species_count, err) &&
@@ -201,7 +201,7 @@ static void put_counts(FILE *stream, const MdSystem *system)
 {
     fprintf(stream, "%" PRId64 " atoms\n%d atom types\n", md_system_total(system), system->species_count);
     for (MdLinkKind kind = 0; kind < MD_LINK_KINDS; kind++)
-        if (system->links[kind].count > 0)
+        if (system->links[kind].type_count > 0)
             fprintf(stream, "%" PRId64 " %s\n%d %s types\n", system->links[kind].count, md_link_names(kind).several,
                     system->links[kind].type_count, md_link_names(kind).one);
     fputc('\n', stream);
@@ -271,7 +271,7 @@ bool data_write(FILE *stream, const MdSystem *system, const TypeTables *types, M
 {
     Layout layout;
     double type_mass[MD_MAX_SPECIES] = {0};
-    if (!lay_out(system, &layout, err) || (layout.with_masses && !find_type_masses(system, type_mass, err)))
+    if (!lay_out(system, &layout, err) || (layout.with_masses && !data_type_masses(system, type_mass, err)))
         return false;
 
     fprintf(stream, "LAMMPS data file from mdrun, units = %s\n\n", md_units(units)->name);

@@ -3,11 +3,7 @@
 #include <string.h>
 
 #include "io/structure/xyz_header.h"
-
-static double dot(const double a[3], const double b[3])
-{
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
-}
+#include "md/model/tensor.h"
 
 static bool is_zero(const double v[3])
 {
@@ -17,7 +13,7 @@ static bool is_zero(const double v[3])
 /* Takes out of `v` what lies along `direction`, which may be zero. */
 static void remove_along(double v[3], const double direction[3])
 {
-    const double part = is_zero(direction) ? 0 : dot(v, direction) / dot(direction, direction);
+    const double part = is_zero(direction) ? 0 : dot3(v, direction) / dot3(direction, direction);
     for (int axis = 0; axis < 3; axis++)
         v[axis] -= part * direction[axis];
 }
@@ -36,7 +32,7 @@ static void free_direction(const MdBox *box, int edge, double direction[3])
             direction[axis] = axis == (edge + tried) % 3;
         remove_along(direction, first);
         remove_along(direction, second);
-        length = sqrt(dot(direction, direction));
+        length = sqrt(dot3(direction, direction));
     }
     for (int axis = 0; axis < 3; axis++)
         direction[axis] /= length;
@@ -48,13 +44,13 @@ static bool span_particles(MdSystem *system, int edge, double margin, MdError *e
     double direction[3] = {0}, low = INFINITY, high = -INFINITY;
     free_direction(box, edge, direction);
     for (int64_t k = 0; k < system->count; k++) {
-        low = fmin(low, dot(system->position[k], direction));
-        high = fmax(high, dot(system->position[k], direction));
+        low = fmin(low, dot3(system->position[k], direction));
+        high = fmax(high, dot3(system->position[k], direction));
     }
     if (!md_team_combine(system->team, MD_LEAST, &low, 1, err) ||
         !md_team_combine(system->team, MD_GREATEST, &high, 1, err))
         return false;
-    const double shift = low - margin - dot(box->origin, direction);
+    const double shift = low - margin - dot3(box->origin, direction);
     for (int axis = 0; axis < 3; axis++) {
         box->origin[axis] += shift * direction[axis];
         box->edge[edge][axis] = (high - low + 2 * margin) * direction[axis];
@@ -83,7 +79,7 @@ bool xyz_set_box(TextReader *reader, const XyzHeader *header, MdUnitSystem units
     }
     double lengths = 1;
     for (int edge = 0; edge < 3; edge++)
-        lengths *= sqrt(dot(box->edge[edge], box->edge[edge]));
+        lengths *= sqrt(dot3(box->edge[edge], box->edge[edge]));
     const double volume = md_box_volume(box);
     return (isnormal(volume) && volume > 1e-12 * lengths) ||
            text_fail_at(reader, header->line,

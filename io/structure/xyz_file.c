@@ -5,6 +5,7 @@
 #include "io/structure/particle_list.h"
 #include "io/structure/xyz_header.h"
 #include "io/text/numbers.h"
+#include "io/text/rows.h"
 #include "io/text/words.h"
 #include "md/model/elements.h"
 #include "md/model/memory.h"
@@ -43,12 +44,13 @@ static bool read_species(XyzFile *file, int32_t *species)
     MdSystem *system = &file->structure->system;
     char *const *symbol = words_of(file, XYZ_SPECIES), *const *type = words_of(file, XYZ_TYPE);
     const char *name = type ? *type : symbol ? *symbol : "";
-    for (*species = 0; *species < system->species_count; ++*species)
-        if (strcmp(system->species[*species].name, name) == 0)
-            return true;
+    *species = md_species_named(system->species, system->species_count, name);
+    if (*species >= 0)
+        return true;
     if (system->species_count == MD_MAX_SPECIES)
         return text_fail(file->reader, "the file has more than %d species; check its columns", MD_MAX_SPECIES);
-    MdSpecies *added = &system->species[system->species_count++];
+    *species = system->species_count++;
+    MdSpecies *added = &system->species[*species];
     if (symbol && md_is_element(*symbol))
         snprintf(added->element, MD_NAME_CAPACITY, "%s", *symbol);
     return snprintf(added->name, MD_NAME_CAPACITY, "%s", name) < MD_NAME_CAPACITY ||
@@ -102,18 +104,10 @@ static bool read_particle(XyzFile *file, char *line, ParticleList *list)
     return read_momentum(file, &particle) && particle_list_add(list, &particle);
 }
 
-static char *next_filled_line(TextReader *reader)
-{
-    char *line = text_next_line(reader);
-    while (line && (text_is_blank(line) || *text_skip_spaces(line) == '#'))
-        line = text_next_line(reader);
-    return line;
-}
-
 static bool read_particles(XyzFile *file, ParticleList *list)
 {
     for (int64_t k = 0; k < list->expected; k++) {
-        char *line = next_filled_line(file->reader);
+        char *line = text_next_filled_line(file->reader);
         if (!line)
             return text_fail(file->reader,
                              "the file ends after %" PRId64 " of %" PRId64 " particles; it is cut off, "

@@ -114,7 +114,7 @@ static bool read_pair(TextReader *reader, const char *key, char *value, XyzHeade
     if (text_same_letters(key, "Origin"))
         return read_vectors(reader, "Origin", value, &header->box.origin, 1);
     if (text_same_letters(key, "Lattice"))
-        return header->has_lattice = read_vectors(reader, "Lattice", value, header->box.edge, 3);
+        return read_vectors(reader, "Lattice", value, header->box.edge, 3);
     if (text_same_letters(key, "pbc"))
         return header->has_pbc = read_pbc(reader, value, &header->box);
     return true;

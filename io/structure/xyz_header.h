@@ -20,7 +20,7 @@ enum { XYZ_MAX_COLUMNS = 4096 };
 
 typedef struct {
     int64_t line;
-    bool has_properties, has_lattice, has_pbc;
+    bool has_properties, has_pbc;
     MdBox box; /* An edge may be zero. */
     int column_count;
     int column_of[XYZ_FIELD_COUNT]; /* Where a field starts, or -1. */

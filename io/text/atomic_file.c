@@ -5,6 +5,7 @@
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static bool cannot_write(const char *path, int cause, MdError *err)
@@ -42,6 +43,10 @@ bool atomic_file_replace(const char *aside, const char *path, MdError *err)
 
 bool atomic_file_open(AtomicFile *file, const char *path, MdError *err)
 {
+    struct stat status;
+    *file = (AtomicFile){0};
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        return md_fail(err, MD_BAD_INPUT, "%s is not a plain file, and writing would replace it; name another", path);
     /* A fixed name, so that what a killed run left is replaced by the next. */
     const size_t size = strlen(path) + sizeof ".partial";
     *file = (AtomicFile){.path = path, .aside = malloc(size)};

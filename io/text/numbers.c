@@ -151,3 +151,9 @@ bool text_integer(TextReader *reader, const char *word, const char *what, int64_
         return text_fail(reader, "%s is %" PRId64 "; it must be at most %" PRId64, what, *value, most);
     return true;
 }
+
+bool text_is_real(const char *word)
+{
+    double value;
+    return text_to_real(word, &value);
+}

@@ -130,6 +130,7 @@ char *text_next_line(TextReader *reader)
         } else {
             reader->after_return = line[length] == '\r';
             reader->start += length < left ? length + 1 : length;
+            reader->lacks_line_end = length == left;
             reader->line++;
             line[length] = '\0';
             return line;

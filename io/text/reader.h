@@ -11,9 +11,10 @@
 enum { TEXT_MAX_LINE = 1 << 20 }; /* Bytes. */
 
 typedef struct {
-    const char *path; /* Not owned. */
-    int64_t line;     /* Of the latest line, counted from 1. */
-    bool failed;      /* Once set, no more lines come, and `err` says why. */
+    const char *path;    /* Not owned. */
+    int64_t line;        /* Of the latest line, counted from 1. */
+    bool lacks_line_end; /* The latest line is the last, and was not ended. */
+    bool failed;         /* Once set, no more lines come, and `err` says why. */
     MdError *err;
 
     /* Private. */

@@ -20,6 +20,16 @@ bool text_next_row(TextReader *reader, TextRow *row)
     return false;
 }
 
+char *text_next_filled_line(TextReader *reader)
+{
+    for (char *line; (line = text_next_line(reader));) {
+        line = text_skip_spaces(line);
+        if (*line && *line != '#')
+            return line;
+    }
+    return NULL;
+}
+
 bool text_row_ends_with(const TextRow *row, int first, const char *phrase)
 {
     char copy[64], *cursor = copy;

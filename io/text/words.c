@@ -62,3 +62,13 @@ bool text_same_letters(const char *a, const char *b)
             return true;
     return false;
 }
+
+bool text_to_units(const char *word, MdUnitSystem *units)
+{
+    for (MdUnitSystem known = 0; known < MD_UNITS_COUNT; known++)
+        if (text_same_letters(word, md_units(known)->name)) {
+            *units = known;
+            return true;
+        }
+    return false;
+}

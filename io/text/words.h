@@ -4,6 +4,8 @@
 
 #include <stdbool.h>
 
+#include "md/model/units.h"
+
 char *text_skip_spaces(const char *text);
 bool text_is_blank(const char *text);
 
@@ -18,5 +20,8 @@ int text_split(char *line, char **words, int capacity);
 
 /* Whether the two are equal but for the case of ASCII letters, in any locale. */
 bool text_same_letters(const char *a, const char *b);
+
+/* In any letter case. Leaves `units` alone if no system has that name. */
+bool text_to_units(const char *word, MdUnitSystem *units);
 
 #endif

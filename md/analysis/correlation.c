@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "md/model/memory.h"
+#include "md/model/transform_size.h"
 
 typedef struct {
     MdCorrelation kind;
@@ -17,18 +18,6 @@ typedef struct {
     int64_t stride;         /* Room for a transform in place, rounded so that all are aligned alike. */
     fftw_plan forward, backward;
 } Transform;
-
-int64_t md_smooth_size(int64_t least)
-{
-    for (int64_t size = least > 1 ? least : 1;; size++) {
-        int64_t rest = size;
-        for (int factor = 2; factor <= 5; factor++)
-            while (rest % factor == 0)
-                rest /= factor;
-        if (rest == 1)
-            return size;
-    }
-}
 
 static void correlate_one(const Transform *transform, double *series, double *room)
 {
@@ -62,7 +51,7 @@ bool md_correlate(MdCorrelation kind, double *values, int64_t count, int compone
     if (length > INT_MAX / 4)
         return md_fail(err, MD_BAD_INPUT, "%lld samples are too many to correlate; take fewer", (long long)length);
     Transform transform = {.kind = kind, .components = components, .length = length};
-    transform.padded = 2 * md_smooth_size(length);
+    transform.padded = 2 * md_smooth_size(length, 5);
     transform.stride = (transform.padded / 8 + 2) * 8;
     const int threads = count < omp_get_max_threads() ? (int)count : omp_get_max_threads();
     double *room = md_allocate(3 * transform.stride * threads, sizeof *room, "a correlation", err);

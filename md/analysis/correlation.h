@@ -15,7 +15,4 @@ typedef enum {
  * correlation at lags 0 to length - 1, summed over the components. The result does not depend on the threads. */
 bool md_correlate(MdCorrelation kind, double *values, int64_t count, int components, int64_t length, MdError *err);
 
-/* The least size from `least` on that has no prime factor above 5, for which FFTs are fast. */
-int64_t md_smooth_size(int64_t least);
-
 #endif

@@ -1,5 +1,7 @@
 #include "md/analysis/geometry.h"
 
+#include "md/model/tensor.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -20,7 +22,7 @@ double md_face_distance(const MdBox *box, int edge)
 {
     double reciprocal[3][3];
     md_reciprocal_edges(box, reciprocal);
-    return 1 / hypot(hypot(reciprocal[edge][0], reciprocal[edge][1]), reciprocal[edge][2]);
+    return 1 / length3(reciprocal[edge]);
 }
 
 void md_wrapped_fraction(const MdBox *box, const double position[3], double fraction[3])

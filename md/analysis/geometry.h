@@ -26,9 +26,4 @@ static inline int md_species_pair(int a, int b, int count)
     return low * count - low * (low + 1) / 2 + high;
 }
 
-static inline int md_species_pair_count(int count)
-{
-    return count * (count + 1) / 2;
-}
-
 #endif

@@ -8,9 +8,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "md/analysis/correlation.h"
 #include "md/analysis/geometry.h"
 #include "md/model/memory.h"
+#include "md/model/tensor.h"
+#include "md/model/terms.h"
+#include "md/model/transform_size.h"
 
 enum { ORDER = 8, POINTS_PER_WAVE = 3, MOST_WAVES = 4096 };
 
@@ -28,10 +30,10 @@ static bool size_mesh(MdStructureFactor *factor, const MdSystem *system, MdError
         if (system->box.boundary[edge] != MD_PERIODIC)
             return md_fail(err, MD_BAD_INPUT, "the structure factor needs a box that is periodic along all edges");
         const double *e = system->box.edge[edge];
-        const double waves = ceil(factor->range * hypot(hypot(e[0], e[1]), e[2]) / (2 * M_PI));
+        const double waves = ceil(factor->range * length3(e) / (2 * M_PI));
         fits &= waves <= MOST_WAVES;
         factor->highest[edge] = (int)fmin(waves, MOST_WAVES);
-        factor->size[edge] = (int)md_smooth_size(POINTS_PER_WAVE * factor->highest[edge]);
+        factor->size[edge] = (int)md_smooth_size(POINTS_PER_WAVE * factor->highest[edge], 5);
         bytes *= factor->size[edge];
     }
     factor->stride = (int64_t)factor->size[0] * factor->size[1] * row_length(factor);
@@ -45,7 +47,7 @@ bool md_structure_factor_start(MdStructureFactor *factor, const MdSystem *system
     const char *what = "the structure factor";
     const int species = system->species_count;
     *factor = (MdStructureFactor){.bins = bins, .range = range};
-    factor->width = MD_SHELL_PARTIALS + md_species_pair_count(species);
+    factor->width = MD_SHELL_PARTIALS + md_pair_count(species);
     if (!size_mesh(factor, system, err) ||
         !(factor->sums = md_allocate((int64_t)bins * factor->width, sizeof(double), what, err)) ||
         !(factor->population = md_allocate(species, sizeof(double), what, err)) ||
@@ -70,7 +72,8 @@ void md_structure_factor_free(MdStructureFactor *factor)
     *factor = (MdStructureFactor){0};
 }
 
-/* The B-spline at t, t + 1, ..., which are the weights of the mesh points at and below a particle. */
+/* The B-spline at t, t + 1, ..., which are the weights of the mesh points at and below a particle.
+ * The engine's splines are in single precision, which is too little here. */
 static void spline_weights(double t, double weight[ORDER])
 {
     memset(weight, 0, ORDER * sizeof *weight);

@@ -24,8 +24,7 @@ static bool wait_for(Backend *backend, Control *control, MdError *err)
 {
     const Cpu *cpu = (const Cpu *)backend;
     *control = cpu->control;
-    return cpu->failure.count == 0 ||
-           md_fail(err, MD_FAILURE, "%.*s", (int)strcspn(cpu->failure.text, "\n"), cpu->failure.text);
+    return md_pass_on(&cpu->failure, MD_FAILURE, err);
 }
 
 static MdUsage usage(const Backend *backend)

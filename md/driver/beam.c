@@ -94,5 +94,6 @@ bool emit_particles(MdSimulation *sim, int64_t step, MdError *err)
             sim->backend->ops->emit(sim->backend, &e);
             admit_particles(sim, sim->count + e.count);
         }
+    update_tail(sim);
     return count_freedom(sim, err) && build_lists(sim, step, false, err);
 }

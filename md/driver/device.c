@@ -28,15 +28,17 @@ bool md_choose_device(MdDeviceRequest request, MdDevice *device, MdError *err)
         return md_fail(err, MD_BAD_INPUT, "no GPU can be used: %s. Use `--device cpu` to run without one",
                        device->why_not_gpu);
     device->kind = MD_DEVICE_CPU;
-    device->threads = request.threads > 0 ? request.threads : omp_get_max_threads();
+    device->threads = md_cpu_threads(NULL, request);
     device->free_bytes = md_host_memory_available();
     name_cpu(device);
     return true;
 }
 
 /* A launcher may have bound each rank to cores of its own already. */
-static int cores_of_a_rank(const MdTeam *team)
+int md_cpu_threads(const MdTeam *team, MdDeviceRequest request)
 {
+    if (request.threads > 0 || !team)
+        return request.threads > 0 ? request.threads : omp_get_max_threads();
     const long even_part = sysconf(_SC_NPROCESSORS_ONLN) / team->local_size;
     const int allowed = omp_get_max_threads();
     return getenv("OMP_NUM_THREADS") || allowed < even_part ? allowed : even_part > 1 ? (int)even_part : 1;
@@ -48,7 +50,7 @@ bool md_choose_team_device(MdTeam *team, MdDeviceRequest request, MdDevice *devi
         return md_choose_device(request, device, err);
     const int gpus = request.kind == MD_DEVICE_CPU ? 0 : gpu_count() - request.gpu;
     request.gpu += gpus > 0 ? team->local_rank % gpus : 0;
-    request.threads = request.threads > 0 ? request.threads : cores_of_a_rank(team);
+    request.threads = md_cpu_threads(team, request);
     if (!md_choose_device(request, device, err))
         return false;
     int64_t all_have_gpus = device->kind == MD_DEVICE_GPU;

@@ -5,6 +5,7 @@
 #include "md/driver/force_field.h"
 #include "md/driver/simulation.h"
 #include "md/model/memory.h"
+#include "md/model/tensor.h"
 
 enum { MOST_SUSPECTS = 2000 };
 
@@ -12,8 +13,10 @@ enum { MOST_SUSPECTS = 2000 };
 typedef struct {
     int64_t id; /* Negative for nobody. */
     int species, slot;
+    uint32_t particle; /* In its rank's share. */
+    bool is_frozen;
     double anchor[3], moved[3]; /* Fractions of the edges. */
-    double push;
+    double push;                /* Its acceleration, or infinity. */
 } Suspect;
 
 static const Suspect NOBODY = {.id = -1, .push = -1};
@@ -28,8 +31,13 @@ static Suspect suspect_in(const MdSimulation *sim, const MdState *state, int slo
     const MdSystem *system = &sim->model->system;
     const uint32_t particle = state->particle[slot];
     const float *f = state->force[slot];
-    const double push = fabsf(f[0]) + fabsf(f[1]) + fabsf(f[2]);
-    Suspect suspect = {system->id[particle], system->species_of[particle], slot, .push = isnan(push) ? INFINITY : push};
+    const double w = inverse_mass(sim, particle), push = w * (fabsf(f[0]) + fabsf(f[1]) + fabsf(f[2]));
+    Suspect suspect = {system->id[particle],
+                       system->species_of[particle],
+                       slot,
+                       particle,
+                       w == 0,
+                       .push = isnan(push) ? INFINITY : push};
     for (int axis = 0; axis < 3; axis++) {
         suspect.anchor[axis] = state->anchor[slot][axis];
         suspect.moved[axis] = state->offset[slot][axis] * state->quantum[axis];
@@ -43,7 +51,7 @@ static double distance_between(const MdSimulation *sim, Suspect a, Suspect b)
     for (int axis = 0; axis < 3; axis++)
         apart[axis] = a.anchor[axis] - b.anchor[axis] + (a.moved[axis] - b.moved[axis]);
     nearest_image(sim, apart, d);
-    return hypot(hypot(d[0], d[1]), d[2]);
+    return length3(d);
 }
 
 static bool find_hardest_pushed(const MdSimulation *sim, const MdState *state, Suspect *all, Suspect *victim,
@@ -60,6 +68,13 @@ static bool find_hardest_pushed(const MdSimulation *sim, const MdState *state, S
     for (int rank = 1; rank < md_team_size(team_of(sim)); rank++)
         *victim = all[rank].push > victim->push ? all[rank] : *victim;
     return true;
+}
+
+/* Frozen particles and those of one molecule may well stand close, as long as their forces are finite. */
+static bool may_be_close(const MdSimulation *sim, Suspect a, Suspect b)
+{
+    const Partners partners = partners_of(&sim->field.specials, a.particle);
+    return !(isinf(a.push) && isinf(b.push)) && ((a.is_frozen && b.is_frozen) || is_partner(&partners, b.particle));
 }
 
 /* Many-body forces pass a NaN on to bystanders, so the closest pair near the victim need not include it. `all` has room
@@ -90,7 +105,7 @@ static bool find_closest_pair(const MdSimulation *sim, const MdState *state, Sus
     for (int a = 0; a < count; a++)
         for (int b = 0; b < a; b++) {
             const double distance = distance_between(sim, all[a], all[b]) * sim->scales.length;
-            if (distance < pair->distance)
+            if (distance < pair->distance && !may_be_close(sim, all[a], all[b]))
                 *pair = (ClosePair){all[all[a].id < all[b].id ? a : b], all[all[a].id < all[b].id ? b : a], distance};
         }
     return true;
@@ -154,17 +169,18 @@ static bool bonds_hold(const MdSimulation *sim, const MdState *state, Suspect vi
     return true;
 }
 
-bool explain_constraints(const MdSimulation *sim, int64_t step, MdError *err)
+bool explain_constraints(const MdSimulation *sim, int cluster, int64_t step, MdError *err)
 {
     const Clusters *clusters = &sim->field.clusters;
-    const int *first = &clusters->first[sim->control.culprit];
+    const int *first = &clusters->first[cluster];
     char names[512];
     name_cluster(&sim->model->system, &clusters->constraints[first[0]], first[1] - first[0], names, sizeof names);
     return md_fail(
         err, sim->has_started ? MD_FAILURE : MD_BAD_INPUT,
         "at step %" PRId64
         " the constraints among particles %s could not be met. Check that their lengths and angles fit together "
-        "and that none follows from the others; if so, shorten `dt`",
+        "and that none follows from the others; if so, shorten `dt`, or begin with a `minimize` stage if molecules "
+        "overlap",
         step, names);
 }
 
@@ -197,7 +213,7 @@ static bool explain_by_forces(MdSimulation *sim, Fault fault, int64_t step, MdEr
     MdState state = {0};
     if (fetch_slots(sim, step, MD_WITH_FORCES, &state, err)) {
         if (fault == FAULT_CONSTRAINT && !any_has_blown_up(sim, &state))
-            explain_constraints(sim, step, err);
+            explain_constraints(sim, sim->control.culprit, step, err);
         else
             explain_force(sim, &state, step, err);
     }

@@ -2,6 +2,7 @@
 
 #include "md/driver/ewald_errors.h"
 #include "md/model/tensor.h"
+#include "md/model/transform_size.h"
 
 static const double LARGEST_TAG = 0x1p31 - 2 * (SPECIES_MASK + 1);
 static const double MOST_NODES = 2e9;
@@ -9,21 +10,10 @@ static const double MOST_NODES = 2e9;
  * outgrown the cache. */
 static const double NODE_COST = 8, CACHED_NODES = 2e6;
 
-static bool is_smooth(int n)
-{
-    for (int prime = 2; prime <= 7; prime++)
-        while (n % prime == 0)
-            n /= prime;
-    return n == 1;
-}
-
 /* Even, and with small prime factors: what a Fourier transform is quick for. */
 static int transform_size(double least)
 {
-    int size = 2 * (int)ceil(fmin(least, 1e6) / 2);
-    while (!is_smooth(size))
-        size += 2;
-    return size;
+    return 2 * (int)md_smooth_size((int64_t)ceil(fmin(least, 1e6) / 2), 7);
 }
 
 static Mesh mesh_of(const MdCoulomb *c, double spacing, const double first_lengths[3], const double lengths[3])
@@ -99,7 +89,7 @@ static bool choose_waves(const MdModel *model, ElectricPlan *plan, MdError *err)
     const MdSystem *system = &model->system;
     MdCoulomb *c = &plan->chosen;
     const bool is_si = model->units == MD_UNITS_SI;
-    const double unit_charge = is_si ? 1.602176634e-19 : 1, unit_length = is_si ? 1e-10 : 1,
+    const double unit_charge = is_si ? MD_ELEMENTARY_CHARGE : 1, unit_length = is_si ? 1e-10 : 1,
                  count = (double)system->count;
     double squares = 0, fourths = 0;
     for (int64_t k = 0; k < system->count; k++) {
@@ -110,7 +100,7 @@ static bool choose_waves(const MdModel *model, ElectricPlan *plan, MdError *err)
     const ChargeMoments moments = {squares * squares / (count * md_box_volume(&system->box)), fourths / count};
     const double error = (c->accuracy > 0 ? c->accuracy : 1e-4) / (unit_length * unit_length) / M_SQRT2;
     for (int k = 0; k < 3; k++)
-        plan->first_lengths[k] = hypot(hypot(system->box.edge[k][0], system->box.edge[k][1]), system->box.edge[k][2]);
+        plan->first_lengths[k] = length3(system->box.edge[k]);
 
     if (c->alpha == 0)
         c->alpha = alpha_for(moments, c->cutoff, error);

@@ -92,6 +92,18 @@ bool force_field_build(const MdModel *model, const Scales *scales, ForceField *f
            build_molecules(model, scales, field, err);
 }
 
+Tail force_field_tail(const ForceField *field, const int64_t *population, int species_count)
+{
+    Tail sum = {0, 0};
+    for (int first = 0; field->tails && first < species_count; first++)
+        for (int second = 0; second <= first; second++) {
+            const double pairs = (double)(population[first] * population[second]) * (first == second ? 0.5 : 1);
+            sum.energy += pairs * field->tails[md_pair_index(first, second)].energy;
+            sum.virial += pairs * field->tails[md_pair_index(first, second)].virial;
+        }
+    return sum;
+}
+
 void force_field_free(ForceField *field)
 {
     for (int k = 0; k < field->count; k++)
@@ -101,6 +113,7 @@ void force_field_free(ForceField *field)
         free((void *)field->links[kind].first);
         free((void *)field->links[kind].links);
     }
+    free(field->tails);
     free((void *)field->specials.first);
     free((void *)field->specials.partners);
     free((void *)field->clusters.first);

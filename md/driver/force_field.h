@@ -8,6 +8,8 @@
 bool force_field_build(const MdModel *model, const Scales *scales, ForceField *field, ElectricPlan *plan, MdError *err);
 void force_field_free(ForceField *field);
 
+Tail force_field_tail(const ForceField *field, const int64_t *population, int species_count);
+
 /* For the builders of each kind of term. */
 
 /* Reserves a term's block of memory, which term_take then hands out in pieces. */

@@ -5,6 +5,7 @@
 #include "md/driver/layout.h"
 #include "md/driver/simulation.h"
 #include "md/model/memory.h"
+#include "md/model/tensor.h"
 
 static bool update_mesh(MdSimulation *sim, MdError *err)
 {
@@ -13,7 +14,7 @@ static bool update_mesh(MdSimulation *sim, MdError *err)
     double lengths[3];
     for (int k = 0; k < 3; k++) {
         const double *edge = sim->control.built_edge[k];
-        lengths[k] = hypot(hypot(edge[0], edge[1]), edge[2]) * sim->scales.length;
+        lengths[k] = length3(edge) * sim->scales.length;
     }
     Mesh mesh;
     if (!mesh_for(&sim->electric, lengths, &mesh, err))

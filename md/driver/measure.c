@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "md/driver/simulation.h"
+#include "md/model/link_styles.h"
 #include "md/model/tensor.h"
 
 static bool add_up_surveys(MdTeam *team, Survey *survey, MdError *err)
@@ -31,7 +32,7 @@ bool ensure_survey(MdSimulation *sim, MdError *err)
 
 double surveyed_virial(const MdSimulation *sim, int axis)
 {
-    return sim->survey.sum[SURVEY_VIRIAL + axis] + sim->field.tail_virial / upright_volume(sim->control.baths.edge);
+    return sim->survey.sum[SURVEY_VIRIAL + axis] + sim->tail.virial / upright_volume(sim->control.baths.edge);
 }
 
 enum { TAIL_COLUMN = ENERGY_SUMS, COULOMB_COLUMN, COLUMN_KINDS };
@@ -61,15 +62,22 @@ int md_energy_count(const MdModel *model)
     return energy_columns(model, columns);
 }
 
+static const char *column_name(const MdModel *model, int column)
+{
+    if (column < MAX_TERMS)
+        return md_style_info(model->terms[column].style)->name;
+    if (column < TAIL_COLUMN)
+        return md_link_names((MdLinkKind)(column - MAX_TERMS)).several;
+    return column == TAIL_COLUMN ? "tail" : "coulomb";
+}
+
 void md_energy_name(const MdModel *model, int k, char name[MD_NAME_CAPACITY])
 {
-    static const char *const NAMES[] = {"bonds", "angles", "dihedrals", "impropers", "tail", "coulomb"};
     int columns[MD_MAX_ENERGIES] = {0}, ordinal = 1;
     energy_columns(model, columns);
     for (int earlier = 0; k < model->term_count && earlier < k; earlier++)
         ordinal += model->terms[earlier].style == model->terms[k].style;
-    const char *style =
-        columns[k] < MAX_TERMS ? md_style_info(model->terms[k].style)->name : NAMES[columns[k] - MAX_TERMS];
+    const char *style = column_name(model, columns[k]);
     if (ordinal == 1)
         snprintf(name, MD_NAME_CAPACITY, "%s", style);
     else
@@ -86,7 +94,7 @@ static void split_energy(const MdSimulation *sim, MdThermo *thermo)
             before = sim->survey.energy[index];
         }
     }
-    parts[TAIL_COLUMN] = sim->field.tail_energy / upright_volume(sim->control.baths.edge);
+    parts[TAIL_COLUMN] = sim->tail.energy / upright_volume(sim->control.baths.edge);
     parts[COULOMB_COLUMN] = sim->survey.sum[SURVEY_COULOMB];
     int columns[MD_MAX_ENERGIES];
     for (int k = 0, count = energy_columns(sim->model, columns); k < count; k++) {

@@ -131,7 +131,6 @@ typedef struct {
     const MdSystem *system;
     const Scales *scales;
     ForceField *field;
-    int64_t population[MD_MAX_SPECIES];
     Radial *radials; /* By md_pair_index, for the tabulated styles. */
     double *forbidden;
     PairCoeffs *coeffs;
@@ -139,15 +138,13 @@ typedef struct {
     Cubic *energy, *force_over_r;
 } Builder;
 
-/* For a fluid with no structure beyond the cutoff. */
-static bool add_tail(Builder *b, const Radial *radial, int first, int second, MdError *err)
+static bool add_tail(Builder *b, const Radial *radial, int index, MdError *err)
 {
     double energy, virial;
     if (!integrate_tail(radial, &energy, &virial))
         return md_fail(err, MD_BAD_INPUT, "the energy fades too slowly for a tail correction; remove `tail`");
-    const double pairs = (double)(b->population[first] * b->population[second]) * (first == second ? 0.5 : 1);
-    b->field->tail_energy += 4 * M_PI * pairs * energy;
-    b->field->tail_virial += 4 * M_PI * pairs * virial / 3;
+    b->field->tails[index].energy += 4 * M_PI * energy;
+    b->field->tails[index].virial += 4 * M_PI * virial / 3;
     return true;
 }
 
@@ -176,7 +173,7 @@ static bool build_pair(Builder *b, PairTerm *term, int first, int second, MdErro
     set_cutoff(&radial, b->source->shift, &analytic.coeffs);
     b->coeffs[first * term->species + second] = b->coeffs[second * term->species + first] = analytic.coeffs;
     b->is_inert[first] = b->is_inert[second] = false;
-    return !b->source->tail || add_tail(b, &radial, first, second, err);
+    return !b->source->tail || add_tail(b, &radial, index, err);
 }
 
 static bool choose_knots(Builder *b, PairTerm *term, MdError *err)
@@ -218,7 +215,8 @@ bool pair_term_build(const MdTerm *source, const MdSystem *system, const Scales 
     term->kind = TERM_PAIR;
     term->pair = (PairTerm){.species = system->species_count, .shifts_force = source->shift == MD_SHIFT_FORCE};
     Builder b = {.source = source, .system = system, .scales = scales, .field = field};
-    if (source->tail && !md_system_populations(system, b.population, err))
+    if (source->tail && !field->tails &&
+        !(field->tails = md_allocate(md_pair_count(system->species_count), sizeof(Tail), "tail corrections", err)))
         return false;
     const bool tabulated = source->style == MD_STYLE_TABLE || source->style == MD_STYLE_EXPRESSION;
     const bool built = (!tabulated || choose_knots(&b, &term->pair, err)) && build_pairs(&b, term, err);

@@ -21,7 +21,7 @@ struct Radial {
 /* In the engine's units. */
 RadialValue radial_at(const Radial *radial, double r);
 
-/* The fewest intervals on which cubics follow all these functions to about a float's precision. */
+/* The fewest intervals on which cubics follow all these functions to a relative error of 1e-5. */
 Knots knots_for(const Radial *radials, int count);
 
 /* Fills `knots->count` cubics each. */

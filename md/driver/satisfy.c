@@ -89,6 +89,5 @@ bool satisfy_constraints(MdSimulation *sim, MdState *state, MdError *err)
     while (cluster < cluster_count(&sim->field.clusters) && satisfy_cluster(sim, state, slot_of, cluster))
         cluster++;
     free(slot_of);
-    sim->control.culprit = cluster;
-    return cluster == cluster_count(&sim->field.clusters) || explain_constraints(sim, sim->progress.step, err);
+    return cluster == cluster_count(&sim->field.clusters) || explain_constraints(sim, cluster, sim->progress.step, err);
 }

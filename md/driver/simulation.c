@@ -65,6 +65,8 @@ static bool prepare(MdSimulation *sim, const MdModel *model, const MdDevice *dev
     sim->field.electrics.field =
         upright_field(model, &sim->scales, &sim->electric, &sim->field.electrics, sim->rotation);
     sim->control.cutoff = sim->field.cutoff;
+    /* A mesh is refined only at builds, of which a cold crystal would need none. */
+    sim->control.most_growth = sim->electric.spacing > 0 ? 1.02 : INFINITY;
     sim->control.skin = choose_skin(model, &sim->scales, &sim->field, sim->clumping, sim->on_gpu);
     return true;
 }

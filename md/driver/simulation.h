@@ -24,6 +24,8 @@ struct MdSimulation {
     /* Of all ranks. */
     int total, mobile; /* Particles, and those that are not frozen. */
     double total_mass; /* In the user's units. */
+    int64_t population[MD_MAX_SPECIES];
+    Tail tail;
 
     /* What a state holds beside the particles. Between calls, `control` is the same as the back end's. */
     MdProgress progress;
@@ -78,6 +80,7 @@ static inline void forget_forces(MdSimulation *sim)
 /* state.c */
 void admit_particles(MdSimulation *sim, int count); /* Raises the count to this. */
 bool add_up_shares(MdSimulation *sim, MdError *err);
+void update_tail(MdSimulation *sim); /* After the count has changed. */
 bool is_frozen(const MdModel *model, int64_t particle);
 float inverse_mass(const MdSimulation *sim, int64_t particle); /* 0 if it is frozen. */
 /* A difference of fractions as a vector. */
@@ -147,8 +150,8 @@ bool ensure_survey(MdSimulation *sim, MdError *err);
 /* The virial along one axis, tail included. */
 double surveyed_virial(const MdSimulation *sim, int axis);
 
-/* diagnose.c: both return false. The first is for a fault that a kernel raised. */
+/* diagnose.c: both put the cause in `err`, and return false. */
 bool explain_fault(MdSimulation *sim, Fault fault, int64_t step, MdError *err);
-bool explain_constraints(const MdSimulation *sim, int64_t step, MdError *err); /* Of the control's `culprit`. */
+bool explain_constraints(const MdSimulation *sim, int cluster, int64_t step, MdError *err);
 
 #endif

@@ -61,8 +61,8 @@ bool configure_stage(MdSimulation *sim, MdError *err)
                                               .decay = source->tau > 0 ? exp(-stage->dt / source->tau) : 0,
                                               .every = source->every > 0 ? source->every : 1,
                                               .ramp_steps = sim->progress.ramp_steps},
-                               .moves_box = stage->barostat.kind != MD_NO_BAROSTAT,
-                               .tail_virial = sim->field.tail_virial};
+                               .moves_box = stage->barostat.kind != MD_NO_BAROSTAT};
+    update_tail(sim);
 
     /* A force that alone would throw a particle across the cutoff within a step has left all accuracy behind. */
     const double largest = sim->field.cutoff > 0 && dt > 0 ? sim->field.cutoff / (dt * dt) : INFINITY;

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "md/driver/force_field.h"
 #include "md/driver/layout.h"
 #include "md/driver/simulation.h"
 #include "md/model/memory.h"
@@ -21,6 +22,7 @@ void admit_particles(MdSimulation *sim, int count)
     for (; sim->count < count; sim->count++, sim->total++) {
         sim->total_mass += sim->model->system.mass[sim->count];
         sim->mobile += !is_frozen(sim->model, sim->count);
+        sim->population[sim->model->system.species_of[sim->count]]++;
     }
 }
 
@@ -30,7 +32,14 @@ bool add_up_shares(MdSimulation *sim, MdError *err)
     const bool added = md_team_add(team_of(sim), counts, 2, err);
     sim->total = (int)counts[0];
     sim->mobile = (int)counts[1];
-    return added && md_team_combine(team_of(sim), MD_SUM, &sim->total_mass, 1, err);
+    return added && md_team_combine(team_of(sim), MD_SUM, &sim->total_mass, 1, err) &&
+           md_team_add(team_of(sim), sim->population, sim->model->system.species_count, err);
+}
+
+void update_tail(MdSimulation *sim)
+{
+    sim->tail = force_field_tail(&sim->field, sim->population, sim->model->system.species_count);
+    sim->coupling.tail_virial = sim->tail.virial;
 }
 
 float inverse_mass(const MdSimulation *sim, int64_t particle)
@@ -102,9 +111,12 @@ static bool upload_to_owners(MdSimulation *sim, const MdState *state, bool keeps
     sim->domain->marked = sim->motion.has_group ? present_stage(sim)->thermostat.member : NULL;
     MdRows rows = {md_allocate(sim->count, sizeof(Traveller), "sending the particles", err), sim->count,
                    sizeof(Traveller)};
-    for (int slot = 0; rows.data && slot < sim->count; slot++)
+    if (!rows.data)
+        return false;
+#pragma omp parallel for schedule(static) if (sim->count > MD_PARTICLES_WORTH_THREADS)
+    for (int slot = 0; slot < sim->count; slot++)
         ((Traveller *)rows.data)[slot] = import_slot(sim, state, slot);
-    const bool sent = rows.data && send_to_owners(sim, state, keeps_cuts, &rows, err) && upload(sim, state, &rows, err);
+    const bool sent = send_to_owners(sim, state, keeps_cuts, &rows, err) && upload(sim, state, &rows, err);
     free(rows.data);
     return sent;
 }

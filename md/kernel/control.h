@@ -42,6 +42,7 @@ typedef struct MD_ALIGNED {
     double built_edge[3][3], quantum[3];
     double per_built_edge[3], per_quantum[3]; /* Their inverses: a barostat would otherwise divide at every step. */
     double cutoff, skin;
+    double most_growth; /* Of an edge between builds, as a factor. */
 } Control;
 
 MD_INLINE bool is_halted(const Control *control, int64_t step)
@@ -110,11 +111,16 @@ MD_INLINE void present_fraction(const Particles *p, const Control *control, int 
 MD_INLINE void control_follow_box(Control *control, const double halfway_edge[3][3])
 {
     double shrinkage = INFINITY;
-    for (int axis = 0; axis < 3; axis++)
-        shrinkage = fmin(shrinkage, control->baths.edge[axis][axis] * control->per_built_edge[axis]);
+    bool has_outgrown = false;
+    for (int axis = 0; axis < 3; axis++) {
+        const double factor = control->baths.edge[axis][axis] * control->per_built_edge[axis];
+        shrinkage = fmin(shrinkage, factor);
+        has_outgrown |= factor > control->most_growth;
+    }
     const double free_move =
         (fmin(shrinkage, MOST_COUNTED_GROWTH) * (control->cutoff + control->skin) - control->cutoff) / 2;
-    control->marks_per_move2 = free_move > 0 ? HALF_SKIN_MARK * inverse((float)(free_move * free_move)) : INFINITY;
+    control->marks_per_move2 =
+        free_move > 0 && !has_outgrown ? HALF_SKIN_MARK * inverse((float)(free_move * free_move)) : INFINITY;
     control->metric = metric_of(control->baths.edge, control->quantum);
     const double whole[3] = {1, 1, 1};
     control->to_fractions = inverse_metric_of(control->baths.edge, whole);

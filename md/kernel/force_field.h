@@ -9,11 +9,16 @@
 /* Screened charges ride on the first pair term; where there is none, an empty one is added for them. */
 enum { MAX_TERMS = MD_MAX_TERMS + 1 };
 
+/* What lies beyond the cutoff in a fluid with no structure there, times the volume. The virial is along each axis. */
+typedef struct {
+    double energy, virial;
+} Tail;
+
 typedef struct {
     int count;
     Term terms[MAX_TERMS];
     double cutoff;
-    double tail_energy, tail_virial; /* Times the volume; the virial is that along each axis. */
+    Tail *tails; /* [md_pair_index], for one pair of particles; NULL if no term has a tail. */
     bool has_eam, has_three_body;
 
     Electrics electrics;

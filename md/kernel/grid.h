@@ -37,7 +37,7 @@ typedef struct {
     bool has_bricks;       /* Otherwise the whole grid is one brick. */
     int force_threads;     /* For each brick. */
     int lanes;             /* Threads that share a particle's list. */
-    float mean_neighbors;  /* If the particles were spread evenly. */
+    float mean_neighbors;  /* Expected from the density and the clumping. */
     float tile_population; /* Likewise, a brick and all within reach of it. */
 } Grid;
 

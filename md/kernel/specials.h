@@ -34,17 +34,23 @@ MD_INLINE Partners partners_of(const Specials *specials, uint32_t particle)
     return partners;
 }
 
+MD_INLINE bool is_partner(const Partners *partners, uint32_t particle)
+{
+    if (particle - partners->lowest >= partners->span)
+        return false;
+    for (const Special *special = partners->first; special < partners->end; special++)
+        if (special->particle == particle)
+            return true;
+    return false;
+}
+
 /* For a list build: `other` is a built site, and `own` has been moved to see it in the copy of the box in question. */
 MD_INLINE bool is_left_out(const Partners *partners, const Copies *copies, Site own, Site other)
 {
-    if (other.tag - partners->lowest >= partners->span)
-        return false;
-    for (const Special *special = partners->first; special < partners->end; special++)
-        if (special->particle == other.tag)
-            return (int32_t)(own.x - other.x) == nearest_quanta(copies, 0, own.x - other.x) &&
-                   (int32_t)(own.y - other.y) == nearest_quanta(copies, 1, own.y - other.y) &&
-                   (int32_t)(own.z - other.z) == nearest_quanta(copies, 2, own.z - other.z);
-    return false;
+    return is_partner(partners, other.tag) &&
+           (int32_t)(own.x - other.x) == nearest_quanta(copies, 0, own.x - other.x) &&
+           (int32_t)(own.y - other.y) == nearest_quanta(copies, 1, own.y - other.y) &&
+           (int32_t)(own.z - other.z) == nearest_quanta(copies, 2, own.z - other.z);
 }
 
 #endif

@@ -1,17 +1,16 @@
 #include "md/model/box.h"
 
+#include "md/model/tensor.h"
+
 #include <math.h>
 #include <string.h>
 
-static double dot(const double a[3], const double b[3])
-{
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
-}
+const char *const MD_BOUNDARY_NAMES[] = {"periodic", "open", "reflect", NULL};
 
 static double triple(const double a[3], const double b[3], const double c[3])
 {
     const double cross[3] = {b[1] * c[2] - b[2] * c[1], b[2] * c[0] - b[0] * c[2], b[0] * c[1] - b[1] * c[0]};
-    return dot(a, cross);
+    return dot3(a, cross);
 }
 
 double md_box_volume(const MdBox *box)
@@ -27,11 +26,11 @@ void md_box_upright(const MdBox *box, double upright[3][3], double rotation[3][3
         double rest[3];
         memcpy(rest, box->edge[k], sizeof rest);
         for (int earlier = 0; earlier < k; earlier++) {
-            upright[k][earlier] = dot(rest, rotation[earlier]);
+            upright[k][earlier] = dot3(rest, rotation[earlier]);
             for (int axis = 0; axis < 3; axis++)
                 rest[axis] -= upright[k][earlier] * rotation[earlier][axis];
         }
-        upright[k][k] = hypot(hypot(rest[0], rest[1]), rest[2]);
+        upright[k][k] = length3(rest);
         for (int axis = 0; axis < 3; axis++)
             rotation[k][axis] = rest[axis] / upright[k][k];
     }

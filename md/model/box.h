@@ -8,6 +8,9 @@ extern "C" {
 
 typedef enum { MD_PERIODIC, MD_OPEN, MD_REFLECT } MdBoundary;
 
+/* As an input spells them, with NULL after the last. */
+extern const char *const MD_BOUNDARY_NAMES[];
+
 typedef struct {
     double edge[3][3]; /* The rows are a, b and c. */
     double origin[3];

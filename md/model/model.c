@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+const char *const MD_THERMOSTAT_NAMES[] = {"", "rescale", "berendsen", "nose-hoover", "bussi", "langevin", NULL};
+
 int64_t md_particles_at(const MdModel *model, int64_t step)
 {
     const MdEmission *emission = &model->emission;

@@ -7,6 +7,9 @@
 
 typedef enum { MD_NO_THERMOSTAT, MD_RESCALE, MD_BERENDSEN, MD_NOSE_HOOVER, MD_BUSSI, MD_LANGEVIN } MdThermostatKind;
 
+/* As an input spells them, with NULL after the last. */
+extern const char *const MD_THERMOSTAT_NAMES[];
+
 typedef struct {
     MdThermostatKind kind;
     double temperature[2]; /* At the start and at the end of the stage. */

@@ -58,6 +58,14 @@ void md_system_free(MdSystem *system)
     *system = (MdSystem){.box = system->box};
 }
 
+int md_species_named(const MdSpecies *species, int count, const char *name)
+{
+    for (int s = 0; s < count; s++)
+        if (strcmp(species[s].name, name) == 0)
+            return s;
+    return -1;
+}
+
 bool md_system_populations(const MdSystem *system, int64_t *by_species, MdError *err)
 {
     memset(by_species, 0, system->species_count * sizeof *by_species);

@@ -52,6 +52,9 @@ bool md_system_allocate(MdSystem *system, int64_t count, int species_count, MdEr
 bool md_system_allocate_share(MdSystem *system, MdTeam *team, int64_t total, int species_count, MdError *err);
 void md_system_free(MdSystem *system);
 
+/* The first of `count` species that has this name, or -1. */
+int md_species_named(const MdSpecies *species, int count, const char *name);
+
 /* The particles of each species, on all ranks. */
 bool md_system_populations(const MdSystem *system, int64_t *by_species, MdError *err);
 

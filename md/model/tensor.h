@@ -2,13 +2,26 @@
 #ifndef MD_MODEL_TENSOR_H
 #define MD_MODEL_TENSOR_H
 
+#include <math.h>
+
 static const int TENSOR_ROW[6] = {0, 1, 2, 0, 0, 1};
 static const int TENSOR_COLUMN[6] = {0, 1, 2, 1, 2, 2};
+
+static inline double dot3(const double a[3], const double b[3])
+{
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+}
+
+/* Its square may lie beyond the range of a double. */
+static inline double length3(const double v[3])
+{
+    return hypot(hypot(v[0], v[1]), v[2]);
+}
 
 static inline void rotate(const double rotation[3][3], const double v[3], double scale, double out[3])
 {
     for (int k = 0; k < 3; k++)
-        out[k] = scale * (rotation[k][0] * v[0] + rotation[k][1] * v[1] + rotation[k][2] * v[2]);
+        out[k] = scale * dot3(rotation[k], v);
 }
 
 static inline void rotate_back(const double rotation[3][3], const double v[3], double scale, double out[3])

@@ -1,4 +1,4 @@
-/* When the host's loops at the start of a run are shared among threads. */
+/* When the host's loops that make and load particles are shared among threads. */
 #ifndef MD_MODEL_THREADS_H
 #define MD_MODEL_THREADS_H
 

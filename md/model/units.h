@@ -8,6 +8,9 @@ extern "C" {
 
 typedef enum { MD_UNITS_LJ, MD_UNITS_REAL, MD_UNITS_METAL, MD_UNITS_SI, MD_UNITS_COUNT } MdUnitSystem;
 
+/* The elementary charge in coulombs, and so also the electronvolt in joules. */
+#define MD_ELEMENTARY_CHARGE 1.602176634e-19
+
 typedef struct {
     const char *name;
     double boltzmann;         /* Energy per degree. */

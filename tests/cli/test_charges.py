@@ -78,3 +78,24 @@ def test_the_coulomb_choice_is_printed_and_kept(method):
         assert "grid {} x {} x {}, order {}".format(*choice["grid"], choice["order"]) in checked
     else:
         assert f"kmax {choice['kmax']}" in checked
+
+
+def test_the_mesh_follows_a_crystal_that_is_stretched_at_rest():
+    """Its particles never stray, and each pair of ions has Madelung's energy at any size."""
+    write_input("""units = "lj";
+system = { lattice = { kind = "rocksalt"; cells = [4, 4, 4]; constant = 2; }; };
+species = ( { name = "Na"; mass = 1e9; charge = 1; }, { name = "Cl"; mass = 1e9; charge = -1; } );
+coulomb = { method = "pme"; cutoff = 2.5; accuracy = 1e-5; };
+run = { steps = 100; dt = 0.01; strain_rate = [0.5, 0.5, 0.5]; };
+output = { thermo = { every = 10; }; };""")
+    mdrun()
+    rows = thermo()
+    assert rows["volume"][-1] > 3 * rows["volume"][0]
+    assert rows["coulomb"] == pytest.approx(-1.7475646 * 256 * 8 / rows["volume"] ** (1 / 3), rel=1e-5)
+
+
+def test_a_charge_too_small_beside_the_largest_draws_a_warning():
+    write_input(salt(DSF))
+    assert "off by over 1%" in mdrun("--check", sets=["species.[0].charge=1e-7"]).stderr
+    for kept_or_none in (1e-4, 1e-17):
+        assert "off by" not in mdrun("--check", sets=[f"species.[0].charge={kept_or_none}"]).stderr

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import assert_same_results, datasets, final, frames, mdrun, summary, table, write_input
+from harness import assert_same_arrays, assert_same_results, datasets, final, frames, mdrun, summary, table, write_input
 from inputs import BEAM, LIGHT, MASS, OUTPUT, liquid
 from mdtool_harness import mdtool
 
@@ -130,3 +130,30 @@ def test_mdanalysis_reads_a_growing_trajectory():
     universe = analysis.Universe("out/topology.psf", "out/trajectory.h5md")
     assert len(universe.trajectory) == 11
     assert 1e-10 * universe.trajectory[-1].positions == pytest.approx(final()[0], rel=1e-6, abs=1e-10)
+
+
+@pytest.mark.parametrize(("first", "second"), [("few", "every"), ("every", "few")])
+def test_another_group_begins_another_trajectory(first, second):
+    extra = """emitters = { species = "X"; position = [1, 1, 1]; radius = 1; };
+groups = ( { name = "few"; ids = [1, 10]; }, { name = "every"; species = ["Ar", "X"]; } );"""
+    text = liquid("{ steps = 40; dt = 0.005; }", extra=extra)
+    write_input(text.replace("mass = 1; }", 'mass = 1; }, { name = "X"; mass = 1; }'))
+    mdrun(sets=[f'output.trajectory.group="{first}"'])
+    before = frames()
+    assert "trajectory.1.h5md" in mdrun("--restart", sets=[f'output.trajectory.group="{second}"', "run.steps=60"]).stderr
+    assert_same_arrays(frames(name="trajectory.1.h5md"), before)
+    assert frames()["id/value"].shape[1] == {"few": 10, "every": 256 + 60}[second]
+
+
+def test_the_tail_counts_the_particles_that_are_there():
+    write_input(f"""units = "lj";
+system = {{ lattice = {{ kind = "sc"; cells = [3, 3, 3]; constant = 20; }}; }};
+species = {{ name = "A"; mass = 1; }};
+pair = {{ style = "lj"; cutoff = 2.5; tail = true; coeffs = {{ between = ["A", "A"]; epsilon = 1; sigma = 1; }}; }};
+emitters = {{ species = "A"; position = [10, 10, 10]; radius = 0; velocity = [0, 0, 150]; }};
+run = {{ steps = 15; dt = 0.02; }};
+{OUTPUT}""")
+    mdrun(sets=["output.thermo.every=5"])
+    rows = table("thermo.csv")
+    per_pair = 8 / 3 * np.pi * (2.5**-9 / 3 - 2.5**-3) / 60**3
+    assert rows["tail"] == pytest.approx(per_pair * (27 + rows["step"]) ** 2, rel=1e-6)

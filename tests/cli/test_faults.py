@@ -152,3 +152,27 @@ def test_particles_at_one_point_are_bad_input():
     write_input(from_file("start.xyz"))
     assert "particle" in mdrun(status=2).stderr
     assert not Path("out").exists()
+
+
+def test_frozen_particles_that_stand_close_are_not_blamed():
+    rows = "".join(f"Ar {x} 5 5\n" for x in (2, 2.3, 12, 12.4))
+    Path("start.xyz").write_text(f'4\nLattice="20 0 0 0 20 0 0 0 20"\n{rows}')
+    write_input(from_file("start.xyz") + 'groups = { name = "wall"; ids = [1, 2]; frozen = true; };')
+    assert "particles 3 and 4 " in mdrun(status=1).stderr
+
+
+def test_a_final_structure_that_cannot_be_written_is_refused_at_the_start():
+    header = 'Lattice="9 0 0 0 9 0 0 0 9" Properties=species:S:1:pos:R:3:masses:R:1'
+    Path("start.xyz").write_text(f"2\n{header}\nAr 1 1 1 36\nAr 5 5 5 40\n")
+    write_input(from_file("start.xyz").replace("mass = 1;", ""))
+    assert "write .xyz instead" in mdrun(sets=['output.final="final.data"'], status=2).stderr
+    assert not Path("out").exists()
+
+
+@pytest.mark.parametrize("name", ["final.xyz", "final.data"])
+def test_a_structure_in_other_units_draws_a_warning(name):
+    write_input(liquid())
+    mdrun(out="first", sets=["run.steps=0", f'output.final="{name}"'])
+    write_input(from_file(f"first/{name}"))
+    assert "units" not in mdrun("--check").stderr
+    assert "is in lj units" in mdrun("--check", sets=['units="real"']).stderr

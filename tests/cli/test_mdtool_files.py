@@ -1,6 +1,7 @@
 """info, convert and plot, and what mdtool says to bad usage."""
 
 import base64
+import os
 import re
 import zlib
 from pathlib import Path
@@ -9,7 +10,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from harness import contents, final, frames, mdrun, write_input
-from inputs import argon, from_file, write_xyz
+from inputs import argon, chains, from_file, liquid, write_chains, write_xyz
 from mdtool_harness import curve, mdtool, run_mixture
 
 pytestmark = pytest.mark.filterwarnings("ignore")
@@ -134,3 +135,54 @@ def test_bad_usage_is_explained_and_harms_nothing():
     }.items():
         assert expected in mdtool(*words.split(), status=2).stderr, words
     assert contents() == before
+
+
+def test_a_pipe_is_never_replaced():
+    run_mixture()
+    for words in (["plot", "out", "-o"], ["convert", "out"], ["analyze", "thermo", "out", "--plot"]):
+        pipe = Path("pipe.xyz" if words[0] == "convert" else f"{words[0]}.svg")
+        os.mkfifo(pipe)
+        assert "not a plain file" in mdtool(*words, pipe, status=2).stderr
+        assert pipe.is_fifo()
+    assert mdtool("plot", "out", "-o", "-").stdout.rstrip().endswith("</html>")
+
+
+def test_a_dcd_of_uneven_frames_draws_a_warning():
+    run_mixture()
+    assert "evenly" not in mdtool("convert", "out", "even.dcd", "--frames", "3::2").stderr
+    run_mixture('output.trajectory.spacing="log"')
+    assert "not evenly spaced" in mdtool("convert", "out", "uneven.dcd").stderr
+
+
+def test_types_that_no_bond_uses_survive_a_conversion():
+    box = "".join(f"0 9 {axis}lo {axis}hi\n" for axis in "xyz")
+    sections = "Bond Coeffs\n\n1 100 1.5\n\nAtoms # atomic\n\n1 1 0 0 0\n"
+    Path("first.data").write_text(f"One\n\n1 atoms\n1 atom types\n0 bonds\n1 bond types\n{box}\n{sections}")
+    mdtool("convert", "first.data", "second.data")
+    mdtool("convert", "second.data", "third.data")
+    assert "\n1 100 1.5\n" in Path("third.data").read_text()
+
+
+def test_a_checkpoint_gives_a_data_file_its_bonds():
+    write_chains()
+    write_input(chains().replace("every = 20", "every = 0"))
+    mdrun(sets=["run.steps=0"])
+    assert "no bonds" not in mdtool("convert", "out", "chains2.data").stderr
+    assert "\nBonds\n" in Path("chains2.data").read_text()
+
+
+def test_an_analysis_takes_the_units_of_a_structure_file():
+    run_mixture('output.final="final.data"')
+    text = Path("out/final.data").read_text()
+    Path("bare.data").write_text(text.replace("units = lj", ""))
+    profile = curve("density", "--units", "lj", "--bins", 1, folder="bare.data")
+    assert profile["density"] == pytest.approx([1.25 * 0.8])
+
+
+def test_stages_that_cannot_be_told_apart_draw_a_warning():
+    write_input(liquid("( { steps = 100; dt = 0.005; }, { steps = 100; } )"))
+    mdrun()
+    assert "all rows" not in mdtool("analyze", "thermo", "out").stderr
+    Path("out/summary.json").unlink()
+    assert "all rows are taken" in mdtool("analyze", "thermo", "out").stderr
+    assert "all rows" not in mdtool("analyze", "thermo", "out", "--from", 0.5).stderr

@@ -73,3 +73,13 @@ def test_mdanalysis_finds_the_molecules(group):
         expected = [tuple(4 * chain + k for k in link) for chain in range(CHAIN_COUNT) for link in links]
         expected = [link for link in expected if max(link) < len(universe.atoms)]
         assert sorted(map(tuple, getattr(universe, kind.lower() + "s").indices)) == expected
+
+
+def test_the_last_column_of_a_soft_core_is_not_taken_for_a_cutoff():
+    write_chains()
+    write_input(chains())
+    mdrun(out="plain", sets=["run.steps=0"])
+    path = Path("chains.data")
+    path.write_text(path.read_text().replace("Pair Coeffs\n\n1 1 1", "Pair Coeffs # lj/cut/coul/long/soft\n\n1 1 1 0.5"))
+    assert "are marked `lj/cut/coul/long/soft`" in mdrun(sets=["run.steps=0"]).stderr
+    assert thermo()["lj"] == thermo("plain")["lj"]

@@ -204,3 +204,25 @@ def test_a_checkpoint_as_a_structure_begins_a_new_run_with_new_noise():
         assert thermo("a")[column][0] == pytest.approx(thermo("first")[column][-1], rel=1e-5)
     assert thermo("a")["step"][0] == 0
     assert np.abs(final("a")[0] - final("b")[0]).mean() > 0.01
+
+
+def test_a_folder_whose_run_read_another_file_is_left_alone():
+    for name, edge in (("a", 4.6), ("b", 4.7)):
+        write_xyz(f"{name}.xyz", edge * np.eye(3))
+        write_input(from_file(f"{name}.xyz"))
+        mdrun(out=name)
+    before = contents("a")
+    assert "another run" in mdrun("--restart=b/checkpoint.h5", out="a", status=2).stderr
+    assert contents("a") == before
+
+
+@pytest.mark.parametrize(("old", "new"), [("\n10,", "\n\n10,"), ("\n10,", "\n# molten\n10,"), ("\n", "\r\n")])
+def test_an_edited_table_keeps_its_rows(old, new):
+    write_input(liquid())
+    mdrun(out="whole")
+    mdrun(sets=["run.steps=100"])
+    path = Path("out/thermo.csv")
+    path.write_bytes(path.read_bytes().replace(old.encode(), new.encode()))
+    mdrun("--restart")
+    assert np.array_equal(thermo(), thermo("whole"))
+    assert summary()["averages"] == summary("whole")["averages"]

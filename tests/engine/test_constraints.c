@@ -1,4 +1,5 @@
 /* Rigid bonds and angles. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "md/model/units.h"
@@ -307,14 +308,22 @@ TEST(constraints_that_cannot_hold_name_their_atoms)
 /* Their forces break the constraints too, in the same kernel on a GPU. */
 TEST(overlapping_rigid_molecules_are_named_as_the_cause)
 {
-    for (int halvings = 0; halvings < 4; halvings++) {
+    const double distances[] = {1.2, 1, 0.5, 0.125};
+    for (int k = 0; k < LENGTH(distances); k++) {
         write_water(3);
         Trial *trial = trial_load(REAL_SYSTEM "};" WATER_SPRINGS RIGID SMOOTH_PAIR "run = { steps = 5; dt = 2; };");
         double(*position)[3] = trial->system->position;
         for (int atom = 5; atom >= 3; atom--)
             for (int axis = 0; axis < 3; axis++)
-                position[atom][axis] += position[0][axis] - position[3][axis] + (axis == 0 ? ldexp(1, -halvings) : 0);
-        expect_message(trial, MD_FAILURE, "at step 0, particles ", "blew up");
+                position[atom][axis] += position[0][axis] - position[3][axis] + (axis == 0 ? distances[k] : 0);
+        MdError err;
+        trial_expect_failure(trial, &err);
+        const char *pair = strstr(err.text, "at step 0, particles ");
+        assert_non_null(pair);
+        char *rest = NULL;
+        assert_in_range(strtol(pair + strlen("at step 0, particles "), &rest, 10), 1, 3);
+        assert_in_range(strtol(rest + strlen(" and "), NULL, 10), 4, 6);
+        trial_free(trial);
     }
 }
 

@@ -4,6 +4,7 @@
 
 #include "io/output/outputs.h"
 #include "md/model/link_styles.h"
+#include "md/model/tensor.h"
 
 enum { MOST_SPECIES_LISTED = 8 };
 
@@ -34,7 +35,6 @@ static void describe_device(const MdDevice *device)
 
 static void describe_system(const MdModel *model, const int64_t *populations)
 {
-    static const char *const BOUNDARIES[] = {[MD_PERIODIC] = "periodic", [MD_OPEN] = "open", [MD_REFLECT] = "reflect"};
     const MdSystem *system = &model->system;
     const MdUnits *units = md_units(model->units);
     printf("Particles  %lld (", (long long)md_system_total(system));
@@ -47,11 +47,11 @@ static void describe_system(const MdModel *model, const int64_t *populations)
 
     for (int k = 0; k < 3; k++) {
         const double *edge = system->box.edge[k];
-        print_quantity(k ? " x " : "Box        ", hypot(hypot(edge[0], edge[1]), edge[2]), k == 2 ? units->length : "");
+        print_quantity(k ? " x " : "Box        ", length3(edge), k == 2 ? units->length : "");
     }
     const MdBoundary *boundary = system->box.boundary;
     for (int k = 0; k < (boundary[0] == boundary[1] && boundary[1] == boundary[2] ? 1 : 3); k++)
-        printf(", %s", BOUNDARIES[boundary[k]]);
+        printf(", %s", MD_BOUNDARY_NAMES[boundary[k]]);
     printf("\n");
 }
 
@@ -183,11 +183,6 @@ void describe_setup(const Input *input, const int64_t *populations, const MdDevi
 
 static void describe_dynamics(const MdStage *stage, const MdUnits *units)
 {
-    static const char *const THERMOSTATS[] = {[MD_RESCALE] = "rescale",
-                                              [MD_BERENDSEN] = "berendsen",
-                                              [MD_NOSE_HOOVER] = "nose-hoover",
-                                              [MD_BUSSI] = "bussi",
-                                              [MD_LANGEVIN] = "langevin"};
     const MdThermostat *thermostat = &stage->thermostat;
     printf("%lld steps", (long long)stage->steps);
     print_quantity(" of ", stage->dt, units->time);
@@ -195,7 +190,7 @@ static void describe_dynamics(const MdStage *stage, const MdUnits *units)
         printf(", no thermostat");
     } else {
         const bool ramps = thermostat->temperature[0] != thermostat->temperature[1];
-        printf(", %s", THERMOSTATS[thermostat->kind]);
+        printf(", %s", MD_THERMOSTAT_NAMES[thermostat->kind]);
         if (ramps)
             print_quantity(" from ", thermostat->temperature[0], "");
         print_quantity(ramps ? " to " : " at ", thermostat->temperature[1], units->temperature);

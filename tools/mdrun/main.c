@@ -161,8 +161,7 @@ static void act(Program *program)
         if (program->team)
             signals_defer();
         signals_catch(STATUS_STOPPED);
-        if (program->options.device.threads > 0)
-            omp_set_num_threads(program->options.device.threads);
+        omp_set_num_threads(md_cpu_threads(program->team, program->options.device));
         check_or_simulate(program);
     } else if (md_team_leads(program->team)) {
         inform(action, &program->err);

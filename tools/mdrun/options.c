@@ -1,13 +1,11 @@
 #include "tools/mdrun/options.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "io/input/arguments.h"
 #include "md/model/memory.h"
-
-enum { MOST_THREADS = 4096, MOST_GPUS = 1024 };
 
 typedef enum {
     OUTPUT,
@@ -60,24 +58,6 @@ void options_print_help(FILE *out)
           out);
 }
 
-static bool parse_count(const char *text, int least, int most, int *count)
-{
-    char *end = NULL;
-    const long value = strtol(text, &end, 10);
-    *count = (int)value;
-    return isdigit((unsigned char)*text) && *end == '\0' && value >= least && value <= most;
-}
-
-static bool parse_device(const char *text, MdDeviceRequest *device)
-{
-    device->gpu = 0;
-    device->kind = strcmp(text, "auto") == 0  ? MD_DEVICE_AUTO
-                   : strcmp(text, "cpu") == 0 ? MD_DEVICE_CPU
-                                              : MD_DEVICE_GPU;
-    return device->kind != MD_DEVICE_GPU || strcmp(text, "gpu") == 0 ||
-           (strncmp(text, "gpu:", 4) == 0 && parse_count(text + 4, 0, MOST_GPUS, &device->gpu));
-}
-
 /* Each number needs its unit: a bare one means minutes to SLURM and seconds to most other programs. */
 static bool parse_duration(const char *text, double *seconds)
 {
@@ -108,9 +88,9 @@ static bool apply(Options *options, Flag flag, const char *value, MdError *err)
         options->run.folder = value;
         return true;
     case DEVICE:
-        return parse_device(value, &options->device) || refuse_value(flag, value, "auto, cpu, gpu or gpu:N", err);
+        return argument_device(value, &options->device) || refuse_value(flag, value, "auto, cpu, gpu or gpu:N", err);
     case THREADS:
-        return parse_count(value, 1, MOST_THREADS, &options->device.threads) ||
+        return argument_count(value, MOST_THREADS, &options->device.threads) ||
                refuse_value(flag, value, "a whole number from 1 to 4096", err);
     case SET:
         options->overrides[options->input.override_count++] = value;

@@ -16,10 +16,10 @@ typedef struct {
 #define TAKES_FIT (TAKES(MAX) | TAKES(FIT) | TAKES(SUMMARY))
 
 static const Kind KINDS[] = {
-    {"rdf", RESULT_TRAJECTORY, TAKES(MAX) | TAKES(BINS) | TAKES(COORDINATION) | TAKES(SUMMARY),
+    {"rdf", RESULT_TRAJECTORY, TAKES_STRUCTURE | TAKES(MAX) | TAKES(BINS) | TAKES(COORDINATION) | TAKES(SUMMARY),
      "radial distribution functions and coordination numbers", analyze_rdf},
-    {"sq", RESULT_TRAJECTORY, TAKES(MAX) | TAKES(BINS), "static structure factors", analyze_sq},
-    {"density", RESULT_TRAJECTORY, TAKES(AXIS) | TAKES(BINS), "density profiles", analyze_density},
+    {"sq", RESULT_TRAJECTORY, TAKES_STRUCTURE | TAKES(MAX) | TAKES(BINS), "static structure factors", analyze_sq},
+    {"density", RESULT_TRAJECTORY, TAKES_STRUCTURE | TAKES(AXIS) | TAKES(BINS), "density profiles", analyze_density},
     {"msd", RESULT_TRAJECTORY, TAKES_FIT | TAKES(MEMORY), "mean squared displacement and diffusion", analyze_msd},
     {"vacf", RESULT_TRAJECTORY, TAKES_FIT | TAKES(MEMORY), "velocity autocorrelation and diffusion", analyze_vacf},
     {"thermo", RESULT_THERMO, 0, "means of thermo.csv, with error bars", analyze_thermo},
@@ -81,7 +81,7 @@ static bool write_table(const Kind *kind, Analysis *analysis)
     Tool *tool = analysis->tool;
     const bool as_curve = analysis->curve.count > 0 && !tool_given(tool, TAKES(SUMMARY));
     AtomicFile file;
-    if (!tool_begin_output(tool, &file))
+    if (!tool_begin_output(tool, tool->options.output, &file))
         return false;
     if (as_curve)
         sheet_write(&analysis->curve, file.stream);
@@ -112,12 +112,13 @@ static bool write_plot(const Analysis *analysis, const char *path)
 static bool run(Tool *tool, const Kind *kind, const Results *results)
 {
     const Options *options = &tool->options;
-    const int default_stage = kind->source == RESULT_TRAJECTORY ? 0 : results_last_stage(results);
     Analysis *analysis = analysis_new(tool, results);
-    const bool done = analysis && results_require(results, kind->source, &tool->err) &&
-                      tool_spare_results(tool, results, options->output) &&
-                      tool_select(tool, results, default_stage, &analysis->selection) && kind->run(analysis) &&
-                      write_table(kind, analysis) && (!options->plot || write_plot(analysis, options->plot));
+    const bool done =
+        analysis && results_require(results, kind->source, &tool->err) &&
+        tool_spare_results(tool, results, options->output) &&
+        (kind->source == RESULT_TRAJECTORY ? tool_select(tool, results, 0, &analysis->selection)
+                                           : tool_select_last_stage(tool, results, &analysis->selection)) &&
+        kind->run(analysis) && write_table(kind, analysis) && (!options->plot || write_plot(analysis, options->plot));
     analysis_free(analysis);
     return done;
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "md/model/memory.h"
+#include "md/model/tensor.h"
 #include "tools/mdtool/analysis.h"
 
 enum { BLOCKS = 8, SHEAR_COMPONENTS = 5 };
@@ -280,7 +281,7 @@ static bool measure_conductivity(Analysis *analysis, const Signal *charge)
     double field[3] = {0};
     for (int axis = 0; axis < 3 && setting_count(electric) == 3; axis++)
         field[axis] = setting_item(electric, axis)->real;
-    const double strength = hypot(hypot(field[0], field[1]), field[2]);
+    const double strength = length3(field);
     analysis_check_settled(analysis);
     return strength > 0 ? conductivity_in_field(analysis, charge, field, strength)
                         : conductivity_at_rest(analysis, charge);

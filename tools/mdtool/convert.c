@@ -31,6 +31,11 @@ static bool write_movie(Tool *tool, Frames *frames, const char *path)
     }
     if (!movie_commit(&movie, frames, &tool->err))
         return false;
+    if (movie.format == MOVIE_DCD && movie.is_uneven)
+        md_fail(&tool->warnings, MD_BAD_INPUT,
+                "the frames are not evenly spaced, so readers of %s will give them wrong times; .lammpstrj keeps the "
+                "steps",
+                path);
     tool_note(tool, "wrote %s: %lld frame(s) of %lld particles", path, (long long)movie.count,
               (long long)frames->system->count);
     return true;
@@ -50,7 +55,8 @@ bool command_convert(Tool *tool, const char *const *words)
                       frames_open(&frames, results_particles(&results), tool->options.structure, &selection,
                                   &tool->warnings, &tool->err) &&
                       write_movie(tool, &frames, words[1]);
-    if (done && format == MOVIE_DATA && setting_member(results.input, "bonds"))
+    if (done && format == MOVIE_DATA && setting_member(results.input, "bonds") &&
+        frames.system->links[MD_BONDS].count == 0)
         md_fail(&tool->warnings, MD_BAD_INPUT, "%s has no bonds; `output.final = \"final.data\"` writes them",
                 words[1]);
     frames_close(&frames, &tool->warnings);

@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "io/report/quantities.h"
+#include "md/model/link_styles.h"
 #include "tools/mdtool/tool.h"
 
 static void print_species(const MdSystem *system)
@@ -26,10 +27,9 @@ static void print_species(const MdSystem *system)
 
 static void print_box(const MdBox *box)
 {
-    static const char *const BOUNDARIES[] = {[MD_PERIODIC] = "periodic", [MD_OPEN] = "open", [MD_REFLECT] = "reflect"};
     for (int k = 0; k < 3; k++)
         printf("edge %c      %.8g %.8g %.8g, %s\n", "abc"[k], box -> edge[k][0], box -> edge[k][1], box -> edge[k][2],
-               BOUNDARIES[box->boundary[k]]);
+               MD_BOUNDARY_NAMES[box->boundary[k]]);
     printf("origin      %.8g %.8g %.8g\n", box->origin[0], box->origin[1], box->origin[2]);
     printf("volume      %.8g\n", md_box_volume(box));
 }
@@ -73,10 +73,9 @@ static void print_frames(Frames *frames)
         print_checkpoint(frames->path);
     printf("particles   %lld\n", (long long)system->count);
     print_species(system);
-    static const char *const LINKS[MD_LINK_KINDS] = {"bonds", "angles", "dihedrals", "impropers"};
-    for (int kind = 0; kind < MD_LINK_KINDS; kind++)
+    for (MdLinkKind kind = 0; kind < MD_LINK_KINDS; kind++)
         if (system->links[kind].count > 0)
-            printf("%-11s %lld\n", LINKS[kind], (long long)system->links[kind].count);
+            printf("%-11s %lld\n", md_link_names(kind).several, (long long)system->links[kind].count);
     print_box(&system->box);
 }
 

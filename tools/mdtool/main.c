@@ -19,13 +19,13 @@ typedef struct {
 } Command;
 
 static const Command COMMANDS[] = {
-    {"info", "PATH", 1, TAKES(UNITS) | TAKES(ATOM_STYLE),
-     "say what a structure, trajectory, checkpoint or output folder holds", command_info, NULL},
-    {"convert", "IN OUT", 2, TAKES_RANGE | TAKES(WRAP) | TAKES(UNWRAP) | TAKES(UNITS) | TAKES(ATOM_STYLE),
+    {"info", "PATH", 1, TAKES_STRUCTURE, "say what a structure, trajectory, checkpoint or output folder holds",
+     command_info, NULL},
+    {"convert", "IN OUT", 2, TAKES_RANGE | TAKES(WRAP) | TAKES(UNWRAP) | TAKES_STRUCTURE,
      "write .xyz, .data, .lammpstrj or .dcd", command_convert, NULL},
     {"analyze", "KIND FOLDER", 2,
      TAKES_RANGE | TAKES(OUTPUT) | TAKES(PLOT) | TAKES(SUMMARY) | TAKES(MAX) | TAKES(BINS) | TAKES(COORDINATION) |
-         TAKES(AXIS) | TAKES(FIT) | TAKES(MEMORY),
+         TAKES(AXIS) | TAKES(FIT) | TAKES(MEMORY) | TAKES_STRUCTURE,
      "measure structure, averages or transport, as CSV", command_analyze, analyze_print_kinds},
     {"plot", "FOLDER", 1, TAKES_RANGE | TAKES(OUTPUT), "write report.html in the folder", command_plot, NULL},
     {"score", "RECEPTOR POSES", 2,

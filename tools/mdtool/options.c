@@ -2,10 +2,12 @@
 
 #include <string.h>
 
+#include "io/input/arguments.h"
 #include "io/input/hint.h"
 #include "io/text/numbers.h"
+#include "io/text/words.h"
 
-enum { MOST_BINS = 100000, MOST_THREADS = 4096, VALUE_CAPACITY = 128 };
+enum { MOST_BINS = 100000, VALUE_CAPACITY = 128 };
 
 static const struct {
     const char *name, *letter;
@@ -62,14 +64,6 @@ bool options_check(const Options *options, unsigned taken, const char *command, 
     return true;
 }
 
-static bool parse_count(const char *text, int most, int *count)
-{
-    int64_t value = 0;
-    const bool valid = text_to_integer(text, &value) && value >= 1 && value <= most;
-    *count = valid ? (int)value : 0;
-    return valid;
-}
-
 /* Cuts a copy of `text` at its colons. Returns the number of parts, or 0 if they are more than three. */
 static int split_at_colons(const char *text, char copy[VALUE_CAPACITY], const char *parts[3])
 {
@@ -103,26 +97,6 @@ static bool parse_interval(const char *text, double ends[2])
            text_to_real(parts[1], &ends[1]) && ends[0] >= 0 && ends[1] > ends[0];
 }
 
-static bool parse_units(const char *text, MdUnitSystem *units)
-{
-    for (*units = 0; *units < MD_UNITS_COUNT; ++*units)
-        if (strcmp(text, md_units(*units)->name) == 0)
-            return true;
-    return false;
-}
-
-static bool parse_device(const char *text, MdDeviceRequest *device)
-{
-    int64_t index = 0;
-    const bool numbered =
-        strncmp(text, "gpu:", 4) == 0 && text_to_integer(text + 4, &index) && index >= 0 && index <= INT32_MAX;
-    device->gpu = numbered ? (int)index : 0;
-    device->kind = numbered || strcmp(text, "gpu") == 0 ? MD_DEVICE_GPU
-                   : strcmp(text, "cpu") == 0           ? MD_DEVICE_CPU
-                                                        : MD_DEVICE_AUTO;
-    return device->kind != MD_DEVICE_AUTO || strcmp(text, "auto") == 0;
-}
-
 static bool apply(Options *options, Option option, const char *value)
 {
     switch (option) {
@@ -139,11 +113,11 @@ static bool apply(Options *options, Option option, const char *value)
     case OPTION_TO:
         return text_to_real(value, &options->selection.to);
     case OPTION_STAGE:
-        return parse_count(value, INT32_MAX, &options->stage);
+        return argument_count(value, INT32_MAX, &options->stage);
     case OPTION_MAX:
         return text_to_real(value, &options->max) && options->max > 0;
     case OPTION_BINS:
-        return parse_count(value, MOST_BINS, &options->bins);
+        return argument_count(value, MOST_BINS, &options->bins);
     case OPTION_AXIS:
         options->axis = *value - 'x';
         return strchr("xyz", *value) && !value[1];
@@ -152,18 +126,18 @@ static bool apply(Options *options, Option option, const char *value)
     case OPTION_MEMORY:
         return text_to_real(value, &options->megabytes) && options->megabytes > 0;
     case OPTION_UNITS:
-        return parse_units(value, &options->structure.units);
+        return text_to_units(value, &options->structure.units);
     case OPTION_ATOM_STYLE:
         options->structure.atom_style = value;
         return true;
     case OPTION_TOP:
-        return parse_count(value, INT32_MAX, &options->top);
+        return argument_count(value, INT32_MAX, &options->top);
     case OPTION_DIELECTRIC:
         return text_to_real(value, &options->dielectric) && options->dielectric > 0;
     case OPTION_DEVICE:
-        return parse_device(value, &options->device);
+        return argument_device(value, &options->device);
     case OPTION_THREADS:
-        return parse_count(value, MOST_THREADS, &options->threads);
+        return argument_count(value, MOST_THREADS, &options->threads);
     default:
         return true;
     }

@@ -39,6 +39,7 @@ typedef enum {
 
 /* Sets of options. */
 #define TAKES(name) (1U << OPTION_##name)
+#define TAKES_STRUCTURE (TAKES(UNITS) | TAKES(ATOM_STYLE))
 #define TAKES_RANGE (TAKES(FRAMES) | TAKES(FROM) | TAKES(TO) | TAKES(STAGE))
 #define TAKES_ALWAYS (TAKES(THREADS) | TAKES(QUIET) | TAKES(HELP) | TAKES(VERSION))
 

@@ -46,6 +46,24 @@ static void add_particles(Analysis *analysis, Frames *last, Page *page)
     frames_close(&analysis->frames, analysis->warnings);
 }
 
+static bool write_page(Tool *tool, const Page *page, const char *path)
+{
+    AtomicFile file;
+    if (!tool_begin_output(tool, path, &file))
+        return false;
+    const bool is_file = file.path != NULL;
+    if (!page_write(file.stream, page, &tool->err)) {
+        if (is_file)
+            atomic_file_abandon(&file);
+        return false;
+    }
+    if (!tool_end_output(tool, &file))
+        return false;
+    if (is_file)
+        tool_note(tool, "wrote %s", path);
+    return true;
+}
+
 static bool write_report(Tool *tool, const Results *results, Analysis *analysis)
 {
     const char *path = tool->options.output ? tool->options.output : results->path[RESULT_REPORT];
@@ -55,16 +73,14 @@ static bool write_report(Tool *tool, const Results *results, Analysis *analysis)
     MdError repeated = {0};
     Page page = {.results = results, .thermo = &thermo, .measured = &analysis->table, .warnings = tool->warnings.text};
     bool done = tool_spare_results(tool, results, path) &&
-                tool_select(tool, results, results_last_stage(results), &analysis->selection) &&
+                tool_select_last_stage(tool, results, &analysis->selection) &&
                 analysis_read_thermo(analysis, THERMO_CHART_COLUMNS) &&
                 results_read_table(results, RESULT_THERMO, THERMO_CHART_COLUMNS, &all, &thermo, &repeated, &tool->err);
     if (done) {
         analysis_check_settled(analysis);
         add_particles(analysis, &last, &page);
-        done = page_write(&page, path, &tool->err);
+        done = write_page(tool, &page, path);
     }
-    if (done)
-        tool_note(tool, "wrote %s", path);
     frames_close(&last, &repeated);
     sheet_free(&thermo);
     return done;

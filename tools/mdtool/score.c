@@ -60,7 +60,7 @@ static bool score_batch(Scoring *scoring, FILE *out)
 static bool write_table(Scoring *scoring)
 {
     AtomicFile file;
-    if (!tool_begin_output(scoring->tool, &file))
+    if (!tool_begin_output(scoring->tool, scoring->tool->options.output, &file))
         return false;
     while (!scoring->reader.ended && !ferror(file.stream)) {
         if (!docking_read(&scoring->reader, &scoring->batch, BATCH_POSES, BATCH_ATOMS) ||

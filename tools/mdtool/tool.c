@@ -2,7 +2,6 @@
 
 #include <stdarg.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "io/output/clock.h"
@@ -60,18 +59,22 @@ bool tool_select(Tool *tool, const Results *results, int default_stage, Selectio
     return stage == 0 || results_select_stage(results, stage, selection, &tool->err);
 }
 
-bool tool_begin_output(Tool *tool, AtomicFile *file)
+bool tool_select_last_stage(Tool *tool, const Results *results, Selection *selection)
 {
-    const char *path = tool->options.output;
-    struct stat status;
+    const int stages = setting_count(setting_member(results->input, "run"));
+    if (!results->summary && stages > 1 && !tool_given(tool, TAKES_RANGE))
+        md_fail(&tool->warnings, MD_BAD_INPUT,
+                "%s has no summary.json yet to tell its %d stages apart, so all rows are taken; choose by time with "
+                "--from",
+                results->name, stages);
+    return tool_select(tool, results, results_last_stage(results), selection);
+}
+
+bool tool_begin_output(Tool *tool, const char *path, AtomicFile *file)
+{
     erase_progress(tool);
     *file = (AtomicFile){.stream = stdout};
-    if (!path || strcmp(path, "-") == 0)
-        return true;
-    /* A rename would replace a device or a pipe, and not write to it. */
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
-        return md_fail(&tool->err, MD_BAD_INPUT, "%s is not a plain file; leave out -o, and redirect", path);
-    return atomic_file_open(file, path, &tool->err);
+    return !path || strcmp(path, "-") == 0 || atomic_file_open(file, path, &tool->err);
 }
 
 bool tool_end_output(Tool *tool, AtomicFile *file)

@@ -32,9 +32,10 @@ void tool_print_problems(Tool *tool, const char *label, const MdError *problems)
 
 /* The range of the command line. If it gives none, `default_stage` serves, unless that is 0. */
 bool tool_select(Tool *tool, const Results *results, int default_stage, Selection *selection);
+bool tool_select_last_stage(Tool *tool, const Results *results, Selection *selection);
 
-/* Opens the file of --output, or else standard output. Call tool_end_output after a success. */
-bool tool_begin_output(Tool *tool, AtomicFile *file);
+/* Opens the file, or standard output for NULL or "-". Call tool_end_output after a success. */
+bool tool_begin_output(Tool *tool, const char *path, AtomicFile *file);
 bool tool_end_output(Tool *tool, AtomicFile *file);
 
 /* Fails if writing `path`, which may be NULL, would replace one of the results. */
