@@ -140,7 +140,8 @@ groups = ( { name = "few"; ids = [1, 10]; }, { name = "every"; species = ["Ar", 
     write_input(text.replace("mass = 1; }", 'mass = 1; }, { name = "X"; mass = 1; }'))
     mdrun(sets=[f'output.trajectory.group="{first}"'])
     before = frames()
-    assert "trajectory.1.h5md" in mdrun("--restart", sets=[f'output.trajectory.group="{second}"', "run.steps=60"]).stderr
+    restarted = mdrun("--restart", sets=[f'output.trajectory.group="{second}"', "run.steps=60"])
+    assert "trajectory.1.h5md" in restarted.stderr
     assert_same_arrays(frames(name="trajectory.1.h5md"), before)
     assert frames()["id/value"].shape[1] == {"few": 10, "every": 256 + 60}[second]
 
