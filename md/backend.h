@@ -15,6 +15,8 @@ extern "C" {
 /* On one GPU, kernel launches limit the speed below the first count, and memory bandwidth above the second. */
 enum { FEW_PARTICLES = 100000, MANY_PARTICLES = 1000000 };
 
+enum { MOST_SAMPLES = 32 };
+
 typedef struct Backend Backend;
 
 typedef struct {
@@ -26,11 +28,14 @@ typedef struct {
     void (*load)(Backend *backend, const Arrays *on_host); /* Skips those that are NULL. */
     void (*set_control)(Backend *backend, const Control *control);
 
-    /* These four wait for their results. */
+    /* These three wait for their results. */
     void (*read)(Backend *backend, int64_t step, int extras, MdState *state); /* Its arrays by slot. */
     void (*read_array)(Backend *backend, ArrayId id, size_t bytes, void *on_host);
     void (*find_bounds)(Backend *backend, int64_t step, const Sorting *sorting, Bounds *bounds);
-    void (*measure)(Backend *backend, int64_t step, ThermoSums *sums); /* After forces with TALLY_ALL. */
+
+    /* These leave one of the back end's samples. The first follows forces with TALLY_ALL. */
+    void (*measure)(Backend *backend, int64_t step, ThermoRules rules, int sample);
+    void (*sum_flux)(Backend *backend, int64_t step, int sample);
 
     /* Sorts the particles into cells and builds their lists, with more room if there was a shortfall. */
     void (*build_lists)(Backend *backend, int64_t step, const Grid *grid, const Sorting *sorting, Shortfall shortfall);
@@ -39,6 +44,10 @@ typedef struct {
     void (*begin_forces)(Backend *backend, Pass pass);
     void (*add_force)(Backend *backend, int index, Pass pass); /* One pass of one of the setup's forces. */
     void (*run)(Backend *backend, const StepOp *op, int64_t step);
+
+    /* May be NULL. Says that all of this step has been queued. The work tends to repeat from one round step to the
+     * next. */
+    void (*end_step)(Backend *backend, int64_t step, bool is_round);
 
     /* For several ranks. The first two wait for their results. */
     void (*read_sums)(Backend *backend, double sums[STEP_SUMS]);
@@ -54,6 +63,8 @@ typedef struct {
 struct Backend {
     const BackendOps *ops;
     bool fuses_water;
+    ThermoSums *sums;  /* [sample], for the host to read after a wait. */
+    double (*flux)[3]; /* [sample][row], likewise. */
 };
 
 /* The slots that have neighbour lists. */

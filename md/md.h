@@ -102,6 +102,30 @@ bool md_measure(MdSimulation *simulation, MdThermo *thermo, MdError *err);
  * edge; `charge` receives that sum weighted by charge. Their change is the net number of crossings of each face. */
 bool md_count_images(MdSimulation *simulation, int64_t (*by_species)[3], double charge[3], MdError *err);
 
+/* The same in a row for each species and one for the charge. A last row has the charge that was carried: that of each
+ * ion and the net charge of each molecule, times how far it has moved since the start, as a fraction of the edge. */
+bool md_measure_flux(MdSimulation *simulation, double (*flux)[3], MdError *err);
+
+typedef enum { MD_THERMO_ROW, MD_FLUX_ROW, MD_ROW_KINDS } MdRowKind;
+
+typedef struct {
+    MdRowKind kind;
+    MdThermo thermo; /* With a flux, only its step and time. */
+    const double (*flux)[3];
+} MdRow;
+
+/* Rows are measured on the device as the steps go on, and handed over a little later. */
+typedef struct {
+    int64_t every[MD_ROW_KINDS];                                 /* At the multiples of this step; 0 for none. */
+    bool (*take)(void *context, const MdRow *row, MdError *err); /* It may not use the simulation. */
+    void *context;
+} MdObserver;
+
+/* As md_advance, with the rows of all steps but the last. On several ranks and in a minimisation, it ends at the first
+ * step that has a row. */
+bool md_advance_observed(MdSimulation *simulation, int64_t steps, bool will_measure, const MdObserver *observer,
+                         MdError *err);
+
 /* Copies the state into a zeroed or used MdState; `extras` is a sum of MD_WITH_*. */
 bool md_read_state(MdSimulation *simulation, int extras, MdState *state, MdError *err);
 

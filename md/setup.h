@@ -14,6 +14,7 @@
 #include "md/md.h"
 #include "md/model/scales.h"
 #include "md/neighbors/specials.h"
+#include "md/observe/flux.h"
 #include "md/observe/thermo_sums.h"
 
 #ifdef __cplusplus
@@ -67,6 +68,7 @@ struct Setup {
     Specials specials;
     const bool *const *is_inert; /* The table of the species that feel only charges; NULL unless some do. */
     Clusters clusters;
+    Flux flux;
     Tail *tails; /* [md_pair_index], for one pair of particles; NULL if no term has a tail. */
 
     /* Of the present stage. */

@@ -11,7 +11,7 @@ static __global__ void meet(const __grid_constant__ Electrons e, Particles p, co
         return;
     const int64_t cell = electron_cell(&e, &p, control, slot);
     atomicAdd(reinterpret_cast<unsigned long long *>(&loss[cell]),
-              meet_electrons(&e, &p, dt, temperature[cell], step, slot));
+              meet_electrons(&e, &p, dt, temperature[cell], step_of_run(control, step), slot));
 }
 
 /* Whichever of a cell's particles comes first subtracts the cell's whole loss. That spares a pass over the empty

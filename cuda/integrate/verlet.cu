@@ -2,11 +2,13 @@
 #include "cuda/runtime/gpu.cuh"
 
 static __global__ void scale_and_open_kernel(Particles p, Control *control,
-                                             const __grid_constant__ Integrator integrator, StepHalves halves)
+                                             const __grid_constant__ Integrator integrator, StepHalves halves,
+                                             bool has_bricks)
 {
-    await_previous_kernel();
-    /* From the last slot down: those were written last, and may still be in the cache. */
-    const int64_t slot = int64_t(gridDim.x - 1 - blockIdx.x) * blockDim.x + threadIdx.x;
+    await_previous_kernel_alone();
+    if (!has_bricks) /* Bricks that were placed beside this kernel would be spread unevenly. */
+        allow_next_kernel();
+    const int64_t slot = index_from_last();
     if (slot < p.count && !is_halted(control, halves.step))
         scale_and_open(&p, control, &integrator, halves, slot);
 }
@@ -14,7 +16,7 @@ static __global__ void scale_and_open_kernel(Particles p, Control *control,
 void gpu_scale_step(Gpu &gpu, const StepOp &op, int64_t step)
 {
     gpu.device.launch(scale_and_open_kernel, thread_for_each(gpu.arrays.count), particles_at(&gpu.arrays, step),
-                      gpu.control, gpu.setup->integrator, halves_of(&op, step));
+                      gpu.control, gpu.setup->integrator, halves_of(&op, step), gpu.grid.has_bricks);
 }
 
 static __global__ void descend_kernel(Particles p, Control *control, Integrator integrator, Descent descent,

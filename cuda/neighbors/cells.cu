@@ -71,6 +71,13 @@ static __global__ void sort_within_groups(int count, const uint16_t *groups, con
     order[sorted] = grouped[place];
 }
 
+template <class Key>
+static void queue_sort(Gpu &gpu, Key *keys, int count, int *values)
+{
+    const auto sort = [=](auto policy) { thrust::stable_sort_by_key(policy, keys, keys + count, values); };
+    gpu.device.queue([=, &gpu](cudaStream_t) { with_thrust(gpu, sort); }, keys, count, values);
+}
+
 /* Leaves the keys in order, and the old slots beside them. Thrust's radix sort takes a pass for each byte of a key, so
  * where a few keys make a group with a 16-bit number, it sorts by groups and a kernel does the rest. */
 template <class Key>
@@ -81,14 +88,14 @@ static void sort_keys(Gpu &gpu, const Particles &p, const Sorting &sorting, Key 
     const int64_t keys_in_group = (end_key(&gpu.grid) >> 16) + 1;
     if (sizeof(Key) != sizeof(uint32_t) || keys_in_group > MOST_KEYS_IN_GROUP) {
         gpu.device.launch(find_keys<Key>, shape, p, gpu.grid, sorting, keys, order, 1, nullptr);
-        return with_thrust(gpu, [&](auto policy) { thrust::stable_sort_by_key(policy, keys, keys + p.count, order); });
+        return queue_sort(gpu, keys, p.count, order);
     }
     /* The forces are lost in a sort, and their array has room for all three. */
     Key *unsorted = reinterpret_cast<Key *>(p.force);
     int *grouped = reinterpret_cast<int *>(unsorted + p.count);
     uint16_t *groups = reinterpret_cast<uint16_t *>(grouped + p.count);
     gpu.device.launch(find_keys<Key>, shape, p, gpu.grid, sorting, unsorted, grouped, uint32_t(keys_in_group), groups);
-    with_thrust(gpu, [&](auto policy) { thrust::stable_sort_by_key(policy, groups, groups + p.count, grouped); });
+    queue_sort(gpu, groups, p.count, grouped);
     gpu.device.launch(sort_within_groups<Key>, shape, p.count, groups, grouped, unsorted, keys, order);
 }
 

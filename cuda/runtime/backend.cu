@@ -13,11 +13,7 @@ static Gpu &gpu_of(Backend *backend)
 
 static void destroy(Backend *backend)
 {
-    Gpu &gpu = gpu_of(backend);
-    for (cudaEvent_t event : {gpu.build_began, gpu.build_ended})
-        if (event)
-            cudaEventDestroy(event);
-    delete &gpu;
+    delete &gpu_of(backend);
 }
 
 static bool report(const Gpu &gpu, MdError *err)
@@ -25,52 +21,18 @@ static bool report(const Gpu &gpu, MdError *err)
     return md_pass_on(&gpu.device.failure, MD_FAILURE, err);
 }
 
-/* Kernels move the control sooner than a copy would. */
-constexpr Shape CONTROL_SHAPE = {1, sizeof(Control) / sizeof(uint64_t), 0};
-
-static __device__ void copy_control(const Control *from, Control *to)
-{
-    await_previous_kernel();
-    reinterpret_cast<uint64_t *>(to)[threadIdx.x] = reinterpret_cast<const uint64_t *>(from)[threadIdx.x];
-}
-
-static __global__ void store_control(const __grid_constant__ Control value, Control *control)
-{
-    copy_control(&value, control);
-}
-
-static __global__ void fetch_control(const Control *control, Control *on_host)
-{
-    copy_control(control, on_host);
-}
-
 static bool wait_for(Backend *backend, Control *control, MdError *err)
 {
     Gpu &gpu = gpu_of(backend);
-    gpu.latest_only_reads = false;
-    gpu.device.launch(fetch_control, CONTROL_SHAPE, gpu.control, gpu.pinned_control);
-    gpu.device.wait();
-    if (!report(gpu, err))
-        return false;
-    *control = *gpu.pinned_control;
-    float milliseconds = 0;
-    if (gpu.has_untimed_build)
-        gpu.device.check(cudaEventElapsedTime(&milliseconds, gpu.build_began, gpu.build_ended));
-    gpu.list_seconds += milliseconds / 1000;
-    gpu.has_untimed_build = false;
-    return true;
+    fetch_control(gpu, *control);
+    return report(gpu, err);
 }
 
+/* As of the latest wait. */
 static MdUsage usage(const Backend *backend)
 {
     const Gpu &gpu = *static_cast<const Gpu *>(backend);
-    return {gpu.list_seconds, 0, double(gpu.device.peak_bytes)};
-}
-
-static void set_control(Backend *backend, const Control *control)
-{
-    Gpu &gpu = gpu_of(backend);
-    gpu.device.launch(store_control, CONTROL_SHAPE, *control, gpu.control);
+    return {gpu.pinned_status->list_nanoseconds / 1e9, 0, double(gpu.device.peak_bytes)};
 }
 
 static void sort_and_list(Backend *backend, int64_t step, const Grid *grid, const Sorting *sorting, Shortfall shortfall)
@@ -79,13 +41,15 @@ static void sort_and_list(Backend *backend, int64_t step, const Grid *grid, cons
     const Grid before = gpu.grid;
     gpu.grid = *grid;
     gpu.builds++;
-    gpu.device.check(cudaEventRecord(gpu.build_began, gpu.device.stream));
+    step -= gpu.epoch;
+    read_list_clock(gpu, -1);
     make_room(gpu, 0, shortfall.neighbors);
     sort_into_cells(gpu, step, *sorting);
     reserve_partial_sums(gpu);
     if (gpu.setup->needs.list_passes > 0)
         build_lists(gpu, step, before, shortfall);
-    gpu.has_untimed_build = gpu.device.check(cudaEventRecord(gpu.build_ended, gpu.device.stream));
+    read_list_clock(gpu, 1);
+    gpu.device.flush();
 }
 
 static void read_array(Backend *backend, ArrayId id, size_t bytes, void *on_host)
@@ -109,6 +73,7 @@ static void add_force(Backend *backend, int index, Pass pass)
 #undef AS_ENTRY
     Gpu &gpu = gpu_of(backend);
     const Force &force = gpu.setup->forces[index];
+    pass.step -= gpu.epoch;
     PASSES[force.kind](gpu, force, pass);
     if (pass.index == force.last_pass)
         pay_owed_inspection(gpu, pass.step);
@@ -122,7 +87,8 @@ static void run(Backend *backend, const StepOp *op, int64_t step)
     static void (*const STEPS[])(Gpu &, const StepOp &, int64_t) = {STEP_KINDS(AS_ENTRY) gpu_close_water_step,
                                                                     gpu_open_water_step};
 #undef AS_ENTRY
-    STEPS[op->kind](gpu_of(backend), *op, step);
+    Gpu &gpu = gpu_of(backend);
+    STEPS[op->kind](gpu, *op, step - gpu.epoch);
 }
 
 static BackendOps gpu_ops()
@@ -132,13 +98,15 @@ static BackendOps gpu_ops()
     ops.wait = wait_for;
     ops.usage = usage;
     ops.load = [](Backend *b, const Arrays *on_host) { load_arrays(gpu_of(b), *on_host); };
-    ops.set_control = set_control;
+    ops.set_control = [](Backend *b, const Control *control) { store_control(gpu_of(b), *control); };
     ops.read = [](Backend *b, int64_t step, int extras, MdState *state) { read_slots(gpu_of(b), step, extras, state); };
     ops.read_array = read_array;
     ops.find_bounds = [](Backend *b, int64_t step, const Sorting *sorting, Bounds *bounds) {
         find_bounds(gpu_of(b), step, *sorting, *bounds);
     };
-    ops.measure = [](Backend *b, int64_t step, ThermoSums *sums) { measure(gpu_of(b), step, *sums); };
+    ops.measure = [](Backend *b, int64_t step, ThermoRules rules, int k) { measure(gpu_of(b), step, rules, k); };
+    ops.sum_flux = [](Backend *b, int64_t step, int sample) { sum_flux(gpu_of(b), step, sample); };
+    ops.end_step = [](Backend *b, int64_t step, bool is_round) { end_step(gpu_of(b), step, is_round); };
     ops.build_lists = sort_and_list;
     ops.begin_forces = begin_forces;
     ops.add_force = add_force;
@@ -159,17 +127,13 @@ static const BackendOps OPS = gpu_ops();
 
 static void allocate(Gpu &gpu, int count)
 {
-    Device &device = gpu.device;
     gpu.arrays.count = count;
     make_room(gpu, count, gpu.setup->needs.neighbors);
-    device.reserve(gpu.control, 1, "the step's control");
-    device.zero(gpu.control, sizeof(Control));
-    device.reserve(gpu.pinned_control, 1, "the step's control", Memory::ON_HOST);
+    reserve_status(gpu);
     reserve_thermo(gpu);
     upload_tables(gpu);
-    gpu.fuses_water = assign_water_threads(gpu, count);
-    device.check(cudaEventCreate(&gpu.build_began));
-    device.check(cudaEventCreate(&gpu.build_ended));
+    gpu.fuses_water = find_dry_particles(gpu, count) && !getenv("K_NOFUSE");
+    gpu.device.replays = count < FEW_PARTICLES && !gpu.setup->model->system.comm && !getenv("K_NOREPLAY");
 }
 
 Backend *gpu_backend_create(int count, const Setup *setup, int index, MdError *err)

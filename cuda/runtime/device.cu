@@ -1,5 +1,6 @@
 #include "cuda/runtime/device.cuh"
 
+#include <atomic>
 #include <cstdio>
 #include <utility>
 
@@ -39,10 +40,10 @@ bool gpu_probe(int index, MdDevice *device)
     size_t free_bytes = 0, total_bytes = 0;
     cudaError_t status = cudaSetDevice(index);
     if (status == cudaSuccess) {
-        do_nothing<<<1, 1>>>();
+        do_nothing<<<1, 1, 0, cudaStreamPerThread>>>();
         status = cudaGetLastError();
     }
-    status = status ? status : cudaDeviceSynchronize();
+    status = status ? status : cudaStreamSynchronize(cudaStreamPerThread);
     status = status ? status : cudaGetDeviceProperties(&properties, index);
     status = status ? status : cudaMemGetInfo(&free_bytes, &total_bytes);
     if (status != cudaSuccess) {
@@ -56,6 +57,8 @@ bool gpu_probe(int index, MdDevice *device)
     return true;
 }
 
+static std::atomic<int> open_devices;
+
 void Device::open(int index)
 {
     cudaFuncAttributes attributes;
@@ -63,6 +66,9 @@ void Device::open(int index)
     if (check(cudaSetDevice(index)) && check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking)) &&
         check(cudaFuncGetAttributes(&attributes, do_nothing)))
         kernels_await = attributes.ptxVersion >= 90;
+    /* Simulations side by side may outnumber the cores, so a thread that waits must give way. */
+    if (stream && ++open_devices == 2 && !getenv("K_SPIN"))
+        check(cudaSetDeviceFlags(cudaDeviceScheduleYield));
     /* The side stream's short kernels go first, as room comes free among the main stream's long ones. */
     int lowest = 0, highest = 0;
     if (ok() && check(cudaDeviceGetStreamPriorityRange(&lowest, &highest)))
@@ -83,6 +89,7 @@ void Device::select()
 
 Device::~Device()
 {
+    open_devices -= stream != nullptr;
     while (!allocations.empty())
         release(allocations.begin()->first);
     for (cudaStream_t made : {stream, side_stream})
@@ -98,24 +105,34 @@ void Device::switch_streams()
     std::swap(stream, side_stream);
 }
 
+void Device::record(cudaEvent_t event)
+{
+    queue([=](cudaStream_t on) { check(cudaEventRecord(event, on)); }, event);
+}
+
+void Device::await(cudaEvent_t event)
+{
+    queue([=](cudaStream_t on) { check(cudaStreamWaitEvent(on, event)); }, event);
+}
+
 void Device::step_aside()
 {
-    if (ok() && check(cudaEventRecord(forked, stream)))
-        check(cudaStreamWaitEvent(side_stream, forked));
+    record(forked);
     switch_streams();
+    await(forked);
+    is_forked = true;
 }
 
 void Device::step_back()
 {
-    if (ok())
-        check(cudaEventRecord(joined, stream));
+    record(joined);
     switch_streams();
 }
 
 void Device::await_side_stream()
 {
-    if (ok())
-        check(cudaStreamWaitEvent(stream, joined));
+    await(joined);
+    is_forked = false;
 }
 
 bool Device::check(cudaError_t status)
@@ -125,22 +142,29 @@ bool Device::check(cudaError_t status)
     return ok();
 }
 
+void Device::flush()
+{
+    if (replay.pieces() > 0)
+        check(replay.flush(stream, !std::exchange(was_forked, is_forked) && !is_forked));
+}
+
 void Device::wait()
 {
+    flush();
     if (ok())
         check(cudaStreamSynchronize(stream));
 }
 
 void Device::copy(void *to, const void *from, size_t bytes)
 {
+    flush();
     if (ok() && bytes > 0)
         check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream));
 }
 
-void Device::zero(void *memory, size_t bytes)
+void Device::fill(void *memory, int byte, size_t bytes)
 {
-    if (ok())
-        check(cudaMemsetAsync(memory, 0, bytes, stream));
+    queue([=](cudaStream_t on) { check(cudaMemsetAsync(memory, byte, bytes, on)); }, memory, byte, bytes);
 }
 
 void Device::release(void *block)
@@ -148,6 +172,7 @@ void Device::release(void *block)
     if (!block)
         return;
     wait();
+    replay.forget();
     const Allocation allocation = allocations[block];
     allocations.erase(block);
     check(allocation.memory == Memory::ON_GPU ? cudaFree(block) : cudaFreeHost(block));

@@ -8,6 +8,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "cuda/runtime/replay.cuh"
 #include "md/error.h"
 
 constexpr int WARP = 32;
@@ -69,6 +70,12 @@ __device__ inline int64_t thread_index()
     return int64_t(blockIdx.x) * blockDim.x + threadIdx.x;
 }
 
+/* From the last block down: what the kernel before wrote last may still be in the cache. */
+__device__ inline int64_t index_from_last()
+{
+    return int64_t(gridDim.x - 1 - blockIdx.x) * blockDim.x + threadIdx.x;
+}
+
 __device__ inline int warp_max(int value)
 {
 #if __CUDA_ARCH__ >= 800
@@ -91,6 +98,8 @@ class Device
     MdError failure = {};
     size_t peak_bytes = 0;
     size_t most_shared_bytes = 0; /* That a block may ask for at its launch. */
+    bool replays = false;
+    Replay replay;
 
     void open(int index);
     void select();
@@ -102,9 +111,25 @@ class Device
     }
 
     bool check(cudaError_t status);
+    void flush(); /* Issues the work that has been held back. The next two do it too. */
     void wait();
     void copy(void *to, const void *from, size_t bytes);
-    void zero(void *memory, size_t bytes);
+    void fill(void *memory, int byte, size_t bytes);
+
+    void zero(void *memory, size_t bytes)
+    {
+        fill(memory, 0, bytes);
+    }
+
+    /* `work` takes a stream, and may depend only on `arguments`. */
+    template <class Work, class... Arguments>
+    void queue(Work work, const Arguments &...arguments)
+    {
+        if (ok() && replays)
+            replay.hold([this, work, on = stream] { ok() ? work(on) : void(); }, stream, arguments...);
+        else if (ok())
+            work(stream);
+    }
 
     /* Work queued between the first two goes to the side stream, after what the main one has been given so far. */
     void step_aside();
@@ -142,17 +167,22 @@ class Device
         if (!ok() || shape.blocks == 0)
             return;
         allow_shared(reinterpret_cast<const void *>(kernel), shape.shared_bytes);
-        cudaLaunchConfig_t config = {dim3(shape.blocks), dim3(shape.threads), shape.shared_bytes, stream};
-        cudaLaunchAttribute overlap = {cudaLaunchAttributeProgrammaticStreamSerialization};
-        overlap.val.programmaticStreamSerializationAllowed = 1;
-        config.attrs = &overlap;
-        config.numAttrs = kernels_await ? 1 : 0;
-        check(cudaLaunchKernelEx(&config, kernel, arguments...));
+        queue(
+            [=](cudaStream_t on) {
+                cudaLaunchConfig_t config = {dim3(shape.blocks), dim3(shape.threads), shape.shared_bytes, on};
+                cudaLaunchAttribute overlap = {cudaLaunchAttributeProgrammaticStreamSerialization};
+                overlap.val.programmaticStreamSerializationAllowed = 1;
+                config.attrs = &overlap;
+                config.numAttrs = kernels_await && (!replay.is_capturing || CUDART_VERSION >= 12030);
+                check(cudaLaunchKernelEx(&config, kernel, arguments...));
+            },
+            kernel, shape, arguments...);
     }
 
   private:
     int card = 0, shared_bytes_of_card = 0;
     bool kernels_await = false;
+    bool is_forked = false, was_forked = false; /* Now, and at the latest flush. */
     cudaEvent_t forked = nullptr, joined = nullptr;
     size_t held_bytes = 0;
     struct Allocation {
@@ -165,6 +195,8 @@ class Device
     void *reserve_bytes(void *old, size_t bytes, const char *what, Memory memory);
     void *enlarge_bytes(void *old, size_t bytes, const char *what);
     void release(void *block);
+    void record(cudaEvent_t event);
+    void await(cudaEvent_t event);
     void allow_shared(const void *kernel, size_t bytes);
 };
 

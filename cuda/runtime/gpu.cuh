@@ -22,6 +22,12 @@ struct HaloWork {
     double *sums; /* In the host's memory. */
 };
 
+/* What each wait brings to the host. */
+struct Status {
+    Control control;
+    int64_t list_nanoseconds;
+};
+
 struct Gpu : Backend {
     Device device;
     const Setup *setup;
@@ -29,8 +35,10 @@ struct Gpu : Backend {
     std::shared_ptr<void> scratches[MAX_FORCES];
 
     Arrays arrays;
-    Control *control;
-    Control *pinned_control;
+    Status *status, *pinned_status;
+    Control *control; /* That of the status. */
+    int64_t epoch;    /* Kernels count steps from here. It is even, so that twins keep their turns. */
+    int64_t next_step;
 
     Grid grid;
     int *first_slot, *turn_order;
@@ -43,17 +51,13 @@ struct Gpu : Backend {
     Halo halo;
     HaloWork halo_work;
 
-    const int *water_particle; /* For each thread of rigid_water.cu. */
-    int water_threads;
+    const int *dry_particles; /* Those that are not in rigid water. */
+    int dry_count;
 
     PartialSums partials;
     size_t partial_room;
     double *reduce_parts;
     ThermoSums *thermo_sums;
-
-    cudaEvent_t build_began, build_ended;
-    bool has_untimed_build;
-    double list_seconds;
 
     template <class T>
     T *array(ArrayId id) const
@@ -117,8 +121,16 @@ void upload_tables(Gpu &gpu);
 void load_arrays(Gpu &gpu, const Arrays &on_host);
 void read_slots(Gpu &gpu, int64_t step, int extras, MdState *state);
 
+/* runtime/status.cu */
+void reserve_status(Gpu &gpu);
+void store_control(Gpu &gpu, Control control);
+void fetch_control(Gpu &gpu, Control &control);
+void end_step(Gpu &gpu, int64_t step, bool is_round);
+void read_list_clock(Gpu &gpu, int sign); /* -1 as a build begins, and 1 as it ends. */
+
 /* runtime/sums.cu. The last two also note that `blocks` blocks will leave their sums. */
 void reserve_partial_sums(Gpu &gpu);
+PartialSums take_partial_sums(Gpu &gpu, const StepOp &op);
 StepContext step_context(Gpu &gpu, Pass pass, int blocks);
 StepContext heating_context(Gpu &gpu, int64_t step, int blocks);
 
@@ -142,7 +154,7 @@ void build_brick_lists(Gpu &gpu, int64_t step);
 void pay_owed_inspection(Gpu &gpu, int64_t step);
 
 /* integrate/constraints/rigid_water.cu. False where its kernels would not serve. */
-bool assign_water_threads(Gpu &gpu, int count);
+bool find_dry_particles(Gpu &gpu, int count);
 
 /* integrate/thermostat.cu */
 void read_sums(Gpu &gpu, double sums[STEP_SUMS]);
@@ -150,6 +162,9 @@ void read_sums(Gpu &gpu, double sums[STEP_SUMS]);
 /* observe/thermo_sums.cu */
 void reserve_thermo(Gpu &gpu);
 void sum_energy(Gpu &gpu, int64_t step, int index);
-void measure(Gpu &gpu, int64_t step, ThermoSums &sums);
+void measure(Gpu &gpu, int64_t step, ThermoRules rules, int sample);
+
+/* observe/flux.cu */
+void sum_flux(Gpu &gpu, int64_t step, int sample);
 
 #endif

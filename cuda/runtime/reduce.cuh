@@ -14,26 +14,34 @@ inline Shape reduce_shape(int64_t items)
     return {std::min(thread_for_each(items, REDUCE_THREADS).blocks, MOST_REDUCE_BLOCKS), REDUCE_THREADS, 0};
 }
 
-/* Only thread 0 gets the result. Total k is a sum, unless it is the one maximum among the thermo sums. */
-__device__ inline double combine_block(int k, double value)
+/* Thread k gets total k of the block. The one at `largest` is a maximum, and the others are sums. */
+template <int N>
+__device__ inline double combine_block(const double (&values)[N], int largest = -1)
 {
-    __shared__ double by_warp[REDUCE_THREADS / WARP];
-    for (int distance = 1; distance < WARP; distance *= 2)
-        value = combine_sums(k, value, __shfl_xor_sync(WHOLE_WARP, value, distance));
+    __shared__ double by_warp[REDUCE_THREADS / WARP][N];
+    const auto combine = [&](int k, double a, double b) { return k == largest ? fmax(a, b) : a + b; };
+#pragma unroll
+    for (int k = 0; k < N; k++) {
+        double value = values[k];
+#pragma unroll
+        for (int distance = 1; distance < WARP; distance *= 2)
+            value = combine(k, value, __shfl_xor_sync(WHOLE_WARP, value, distance));
+        if (threadIdx.x % WARP == 0)
+            by_warp[threadIdx.x / WARP][k] = value;
+    }
     __syncthreads();
-    if (threadIdx.x % WARP == 0)
-        by_warp[threadIdx.x / WARP] = value;
-    __syncthreads();
-    for (int warp = 1; threadIdx.x == 0 && warp < REDUCE_THREADS / WARP; warp++)
-        value = combine_sums(k, value, by_warp[warp]);
-    return value;
+    double total = 0;
+    for (int warp = 0; threadIdx.x < N && warp < REDUCE_THREADS / WARP; warp++)
+        total = combine(threadIdx.x, total, by_warp[warp][threadIdx.x]);
+    return total;
 }
 
-__device__ inline void leave_part(int k, double value, double *parts)
+template <int N>
+__device__ inline void leave_parts(const double (&values)[N], double *parts, int largest = -1)
 {
-    const double part = combine_block(k, value);
-    if (threadIdx.x == 0)
-        parts[k * gridDim.x + blockIdx.x] = part;
+    const double part = combine_block(values, largest);
+    if (threadIdx.x < N)
+        parts[threadIdx.x * gridDim.x + blockIdx.x] = part;
 }
 
 /* observe/thermo_sums.cu */

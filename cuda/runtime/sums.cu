@@ -15,7 +15,7 @@ static __global__ void sum_kernel(const __grid_constant__ StepContext c)
 void reserve_partial_sums(Gpu &gpu)
 {
     const int lanes = std::max(gpu.grid.lanes, all_pairs_lanes(gpu.arrays.count));
-    const int64_t threads = std::max<int64_t>(int64_t(gpu.arrays.count) * lanes, gpu.water_threads);
+    const int64_t threads = int64_t(gpu.arrays.count) * lanes;
     gpu.partials.stride = std::max(thread_for_each(threads, PLAIN_THREADS).blocks, brick_count(&gpu.grid));
     /* A halted step's sums are read before they are thrown away. */
     const size_t count = with_headroom(gpu.partials.stride) * STEP_SUMS;
@@ -43,15 +43,10 @@ static StepContext context_with_sums(Gpu &gpu, Pass pass, unsigned wanted, int b
             gpu.partials.stride};
 }
 
-static unsigned kinetic_sums_of(const Gpu &gpu)
-{
-    return three_sums_from(SUM_KINETIC) |
-           three_sums_from(gpu.setup->integrator.has_group ? SUM_OTHER_KINETIC : SUM_MOMENTUM);
-}
-
 StepContext step_context(Gpu &gpu, Pass pass, int blocks)
 {
-    const unsigned wanted = kinetic_sums_of(gpu) |
+    const unsigned wanted = three_sums_from(SUM_KINETIC) |
+                            three_sums_from(gpu.setup->integrator.has_group ? SUM_OTHER_KINETIC : SUM_MOMENTUM) |
                             (gpu.setup->integrator.sums_dipole ? three_sums_from(SUM_DIPOLE) : 0) |
                             (pass.tally != TALLY_NOTHING ? three_sums_from(SUM_VIRIAL) : 0);
     return context_with_sums(gpu, pass, pass.after == THEN_CLOSE_AND_SUM ? wanted : 0, blocks);
@@ -59,7 +54,20 @@ StepContext step_context(Gpu &gpu, Pass pass, int blocks)
 
 StepContext heating_context(Gpu &gpu, int64_t step, int blocks)
 {
-    return context_with_sums(gpu, Pass{step}, kinetic_sums_of(gpu) | 1U << SUM_HEAT, blocks);
+    return context_with_sums(gpu, Pass{step}, 1U << SUM_HEAT, blocks);
+}
+
+/* The operation's data are the sums over all ranks, if there are several. */
+PartialSums take_partial_sums(Gpu &gpu, const StepOp &op)
+{
+    PartialSums partials = gpu.partials;
+    if (op.data) { /* As if one block had left them. */
+        partials.stride = 1;
+        std::fill_n(partials.blocks, STEP_SUMS, 1);
+        gpu.device.copy(partials.values, op.data, STEP_SUMS * sizeof(double));
+    }
+    std::fill_n(gpu.partials.blocks, STEP_SUMS, 0);
+    return partials;
 }
 
 void gpu_sum_step(Gpu &gpu, const StepOp &op, int64_t step)

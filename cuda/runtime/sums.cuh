@@ -66,6 +66,26 @@ class BlockSums
     }
 };
 
+/* The whole warp calls this, and gets what all blocks have left of sum k. */
+__device__ inline double total_of(const PartialSums &partials, int k)
+{
+    constexpr int AT_ONCE = 16; /* Loads in flight. */
+    const int blocks = partials.blocks[k];
+    const double *values = &partials.values[int64_t(k) * partials.stride];
+    double mine = 0;
+#pragma unroll 1
+    for (int first = threadIdx.x % WARP; first < blocks; first += AT_ONCE * WARP) {
+        double loaded[AT_ONCE];
+#pragma unroll
+        for (int n = 0; n < AT_ONCE; n++)
+            loaded[n] = first + n * WARP < blocks ? values[first + n * WARP] : 0;
+#pragma unroll
+        for (double value : loaded)
+            mine += value;
+    }
+    return sum_across(mine);
+}
+
 /* A fault can halt the run while a kernel is under way, so a block that meets at barriers must decide as one. */
 __device__ inline bool block_is_halted(const StepContext &context)
 {

@@ -29,6 +29,7 @@ template <class Call>
 void with_thrust(Gpu &gpu, Call call)
 {
     SortSpace space = {gpu};
+    gpu.device.flush();
     try {
         if (gpu.device.ok())
             call(thrust::cuda::par_nosync(space).on(gpu.device.stream));

@@ -235,6 +235,8 @@ static const Key THERMOSTAT[] = {
              "is m/τ."},
     {"every", KEY_INTEGER, ONE, MD_POSITIVE, .maximum = MAX_STEPS, .fallback = "1", .only = "rescale",
      .help = "Steps between rescalings."},
+    {"every", KEY_INTEGER, ONE, MD_POSITIVE, .maximum = MAX_STEPS, .only = "berendsen nose-hoover bussi",
+     .help = "Steps between its turns. By default [a rule](running.md#how-often-they-act) picks up to 10."},
     {"group", KEY_NAME, .help = "Acts on this group alone."},
     {0},
 };
@@ -249,6 +251,8 @@ static const Key BAROSTAT[] = {
      .help = "A time. `mtk` has the frequency 1/τ, and `c-rescale` relaxes as e^(−t/τ)."},
     {"compressibility", KEY_REAL, ONE, MD_POSITIVE, .required = true, .only = "c-rescale",
      .help = "An estimate, per unit of pressure."},
+    {"every", KEY_INTEGER, ONE, MD_POSITIVE, .maximum = MAX_STEPS,
+     .help = "Steps between its turns. By default [a rule](running.md#how-often-they-act) picks up to 20."},
     {"coupling", KEY_CHOICE, .fallback = "\"isotropic\"", .choices = COUPLINGS,
      .help = "Which free axes stretch together: all, x with y, or none."},
     {"axes", KEY_TEXT,

@@ -198,7 +198,9 @@ bool validate_group(Setting *group, const Key *keys, const char *selected, MdErr
     for (int k = 0; k < group->count; k++) {
         Setting *member = group->items[k];
         const Key *key = schema_find(keys, member->name);
-        if (!key || !applies(key, selected)) {
+        while (key && !applies(key, selected))
+            key = schema_find(key + 1, member->name);
+        if (!key) {
             const Key *meant = refuse_key(member, keys, selected, err);
             misspelled |= meant ? UINT64_C(1) << (meant - keys) : 0;
         } else if (member != selector) {

@@ -5,7 +5,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "io/output/carried_charge.h"
 #include "io/output/clock.h"
 #include "io/output/table_resume.h"
 #include "io/output/topology.h"
@@ -116,7 +115,7 @@ bool outputs_begin(Outputs *outputs, const int64_t last_row[TABLE_COUNT], int64_
         (leads(outputs) && !trajectory_recover(outputs->folder.path[FILE_TRAJECTORY], outputs->safe_step, err)))
         return false;
     if (outputs->tables[TABLE_FLUX].path && leads(outputs))
-        carried_charge_follow_file(&outputs->tables[TABLE_FLUX]);
+        flux_follow_file(&outputs->tables[TABLE_FLUX]);
     for (TableId k = 0; k < TABLE_COUNT; k++)
         if (outputs->tables[k].path && !begin_table(outputs, k, last_row[k], warnings, err))
             return false;
@@ -132,16 +131,23 @@ bool outputs_mark_start(Outputs *outputs, MdSimulation *simulation, MdError *err
     return md_count_images(simulation, first->by_species, first->charge, err);
 }
 
-bool outputs_append_row(Outputs *outputs, TableId table, MdSimulation *simulation, const MdThermo *thermo, MdError *err)
+bool outputs_append_row(Outputs *outputs, const MdRow *row, MdError *err)
 {
-    CsvTable *csv = &outputs->tables[table];
-    const RowSource source = {outputs->input, simulation, thermo, &outputs->snapshot.first_images};
-    if (!table_kind(table)->measure(source, csv->row + COLUMN_FIRST_MEASURED, err))
-        return false;
+    CsvTable *csv = &outputs->tables[row->kind];
+    const RowSource source = {outputs->input, row, &outputs->snapshot.first_images};
+    table_kind((TableId)row->kind)->fill(source, csv->row + COLUMN_FIRST_MEASURED);
     if (leads(outputs))
-        return csv_table_append(csv, thermo->step, thermo->time, err);
-    csv->last_step = thermo->step;
+        return csv_table_append(csv, row->thermo.step, row->thermo.time, err);
+    csv->last_step = row->thermo.step;
     return true;
+}
+
+bool outputs_measure_row(Outputs *outputs, TableId table, MdSimulation *simulation, const MdThermo *thermo,
+                         MdError *err)
+{
+    double flux[MD_MAX_SPECIES + 2][3];
+    return (table != TABLE_FLUX || md_measure_flux(simulation, flux, err)) &&
+           outputs_append_row(outputs, &(MdRow){(MdRowKind)table, *thermo, flux}, err);
 }
 
 /* Between the two renames only the previous checkpoint exists, and it is then the newest whole one. */

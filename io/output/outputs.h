@@ -40,9 +40,10 @@ bool outputs_begin(Outputs *outputs, const int64_t last_row[TABLE_COUNT], int64_
 /* Counts crossings from the present state, unless a checkpoint or an earlier call has said from where. */
 bool outputs_mark_start(Outputs *outputs, MdSimulation *simulation, MdError *err);
 
-/* The row takes its step and time from `thermo`. */
-bool outputs_append_row(Outputs *outputs, TableId table, MdSimulation *simulation, const MdThermo *thermo,
-                        MdError *err);
+/* The second measures a row now, and takes its step and time from `thermo`. */
+bool outputs_append_row(Outputs *outputs, const MdRow *row, MdError *err);
+bool outputs_measure_row(Outputs *outputs, TableId table, MdSimulation *simulation, const MdThermo *thermo,
+                         MdError *err);
 
 /* Copies the state to `snapshot`, once the worker is done with the one before. `what` is a sum of SAVE_*. */
 bool outputs_take_snapshot(Outputs *outputs, MdSimulation *simulation, int what, MdError *err);

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "io/output/carried_charge.h"
+#include "io/text/reader.h"
 
 static int64_t thermo_every(const Input *input)
 {
@@ -20,10 +20,9 @@ static bool start_thermo(CsvTable *table, const char *path, const Input *input _
     return true;
 }
 
-static bool measure_thermo(RowSource source, double *measured, MdError *err __attribute__((unused)))
+static void fill_thermo(RowSource source, double *measured)
 {
-    memcpy(measured, source.thermo->column, source.thermo->column_count * sizeof *measured);
-    return true;
+    memcpy(measured, source.row->thermo.column, source.row->thermo.column_count * sizeof *measured);
 }
 
 static int64_t flux_every(const Input *input)
@@ -62,25 +61,32 @@ static void add_emitters_images(const MdModel *model, int64_t step, ImageCounts 
     }
 }
 
-static bool measure_flux(RowSource source, double *measured, MdError *err)
+static void fill_flux(RowSource source, double *measured)
 {
-    ImageCounts first = *source.first_images, now = {0};
-    add_emitters_images(&source.input->model, source.thermo->step, &first);
-    if (!md_count_images(source.simulation, now.by_species, now.charge, err))
-        return false;
-    for (int s = 0; s < source.input->model.system.species_count; s++)
+    const int species = source.input->model.system.species_count;
+    ImageCounts first = *source.first_images;
+    add_emitters_images(&source.input->model, source.row->thermo.step, &first);
+    memcpy(measured, source.row->flux, (species + 2) * sizeof *source.row->flux);
+    for (int s = 0; s <= species; s++)
         for (int axis = 0; axis < 3; axis++)
-            *measured++ = (double)(now.by_species[s][axis] - first.by_species[s][axis]);
-    for (int axis = 0; axis < 3; axis++)
-        *measured++ = now.charge[axis] - first.charge[axis];
-    return carried_charge_measure(&source.input->model, source.simulation, measured, err);
+            *measured++ -= s < species ? (double)first.by_species[s][axis] : first.charge[axis];
+}
+
+void flux_follow_file(CsvTable *flux)
+{
+    TextReader reader;
+    MdError ignored = {0};
+    const char *header = text_open(&reader, flux->path, &ignored) ? text_next_line(&reader) : NULL;
+    if (header && !reader.lacks_line_end && strstr(header, "charge_z") && !strstr(header, "carried_z"))
+        flux->column_count -= 3;
+    text_close(&reader);
 }
 
 const TableKind *table_kind(TableId table)
 {
     static const TableKind KINDS[TABLE_COUNT] = {
-        [TABLE_THERMO] = {FILE_THERMO, thermo_every, start_thermo, measure_thermo},
-        [TABLE_FLUX] = {FILE_FLUX, flux_every, start_flux, measure_flux},
+        [TABLE_THERMO] = {FILE_THERMO, thermo_every, start_thermo, fill_thermo},
+        [TABLE_FLUX] = {FILE_FLUX, flux_every, start_flux, fill_flux},
     };
     return &KINDS[table];
 }

@@ -7,15 +7,14 @@
 #include "io/store/checkpoint.h"
 #include "md/md.h"
 
-typedef enum { TABLE_THERMO, TABLE_FLUX, TABLE_COUNT } TableId;
+typedef enum { TABLE_THERMO = MD_THERMO_ROW, TABLE_FLUX = MD_FLUX_ROW, TABLE_COUNT } TableId;
 
 enum { THERMO_MAX_COLUMNS = COLUMN_FIRST_MEASURED + MD_MAX_COLUMNS };
 
 /* What a row may draw on. */
 typedef struct {
     const Input *input;
-    MdSimulation *simulation;
-    const MdThermo *thermo; /* Of this step. */
+    const MdRow *row;
     const ImageCounts *first_images;
 } RowSource;
 
@@ -23,9 +22,12 @@ typedef struct {
     FolderFile file;
     int64_t (*every)(const Input *input); /* Steps between rows; 0 for no table. */
     bool (*start)(CsvTable *table, const char *path, const Input *input, const MdPlan *plan, MdError *err);
-    bool (*measure)(RowSource source, double *measured, MdError *err); /* The columns after `time`. */
+    void (*fill)(RowSource source, double *measured); /* The columns after `time`. */
 } TableKind;
 
 const TableKind *table_kind(TableId table);
+
+/* A flux.csv that was begun without the carried charge goes on without it. */
+void flux_follow_file(CsvTable *flux);
 
 #endif

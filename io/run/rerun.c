@@ -39,7 +39,7 @@ bool rerun_next_frame(Rerun *rerun, MdSimulation *simulation, Outputs *outputs, 
     if (!outputs_mark_start(outputs, simulation, err))
         return false;
     for (TableId k = 0; k < TABLE_COUNT; k++)
-        if (outputs->tables[k].path && !outputs_append_row(outputs, k, simulation, thermo, err))
+        if (outputs->tables[k].path && !outputs_measure_row(outputs, k, simulation, thermo, err))
             return false;
     if (outputs->input->output.trajectory.every == 0)
         return true;

@@ -155,7 +155,7 @@ static bool write_what_is_due(Run *run, bool checkpoint, RunNews *news, MdError 
     if (measures && !measure(run, news, err))
         return false;
     for (TableId k = 0; k < TABLE_COUNT; k++)
-        if (row[k] && !outputs_append_row(&run->outputs, k, run->simulation, &news->thermo, err))
+        if (row[k] && !outputs_measure_row(&run->outputs, k, run->simulation, &news->thermo, err))
             return false;
     const bool frame = is_due(run, frame_schedule(run)) && run->outputs.last_frame_step != current_step(run);
     return save(run, (frame ? SAVE_FRAME : 0) | (checkpoint ? SAVE_CHECKPOINT : 0), err);
@@ -223,7 +223,7 @@ static int64_t least(int64_t a, int64_t b)
     return a < b ? a : b;
 }
 
-/* To the next output or the end of the stage that runs next. */
+/* To the next frame or checkpoint, or the end of the stage that runs next. */
 static int64_t steps_to_next_stop(const Run *run)
 {
     const MdProgress *progress = md_progress(run->simulation);
@@ -231,18 +231,29 @@ static int64_t steps_to_next_stop(const Run *run)
     const int64_t step = progress->step;
     const int64_t left_in_stage =
         md_stage_finished(run->simulation) ? stage[1].steps : stage->steps - (step - progress->stage_first_step);
-    int64_t next_output =
+    const int64_t next_output =
         least(schedule_next(frame_schedule(run), step), schedule_next(checkpoint_schedule(run), step));
-    for (TableId k = 0; k < TABLE_COUNT; k++)
-        next_output = least(next_output, schedule_next(row_schedule(run, k), step));
     return least(left_in_stage, next_output - step);
+}
+
+static bool take_row(void *context, const MdRow *row, MdError *err)
+{
+    Run *run = context;
+    if (row->kind == MD_THERMO_ROW && run->show_row)
+        run->show_row(run->display, run, &row->thermo);
+    return outputs_append_row(&run->outputs, row, err);
 }
 
 static bool take_steps(Run *run, double seconds, MdError *err)
 {
-    const int64_t first = current_step(run), wanted = steps_to_next_stop(run), steps = least(wanted, run->most_steps);
+    /* The caller hears of a new stage before any of its rows. */
+    const int64_t most_steps = md_stage_finished(run->simulation) ? 1 : run->most_steps;
+    const int64_t first = current_step(run), wanted = steps_to_next_stop(run), steps = least(wanted, most_steps);
+    MdObserver observer = {.take = take_row, .context = run};
+    for (TableId k = 0; k < TABLE_COUNT; k++)
+        observer.every[k] = row_schedule(run, k).every;
     const double start = clock_seconds();
-    if (!md_advance(run->simulation, steps, steps == wanted, err))
+    if (!md_advance_observed(run->simulation, steps, steps == wanted, &observer, err))
         return false;
     const double taken = (double)(current_step(run) - first), fitting = taken * seconds / (clock_seconds() - start);
     if (taken > 0)

@@ -24,7 +24,12 @@ typedef struct {
 
 typedef struct Rerun Rerun;
 
-typedef struct {
+typedef struct Run Run;
+struct Run {
+    /* May be set after run_open. It is told of the rows of thermo.csv that come before a call's last step. */
+    void (*show_row)(void *display, const Run *run, const MdThermo *thermo);
+    void *display;
+
     RunRequest request;
     const Input *input;
     const MdDevice *device;
@@ -44,7 +49,7 @@ typedef struct {
     MdUsage start_usage; /* As run_begin ended. */
     double start_steps;
     Communication communication; /* Set by run_end. */
-} Run;
+};
 
 /* Does all that can be refused as bad input, and writes nothing. Needs run_close either way. */
 bool run_open(Run *run, const Input *input, const MdDevice *device, RunRequest request, MdError *warnings,
@@ -55,7 +60,7 @@ bool run_begin(Run *run, RunNews *news, MdError *warnings, MdError *err);
 
 bool run_is_finished(const Run *run);
 
-/* Goes on to the next output, or for about `seconds` if that comes first. */
+/* Goes on to the next frame or checkpoint, or for about `seconds` if that comes first. */
 bool run_advance(Run *run, double seconds, RunNews *news, MdError *err);
 
 /* Writes the last files of a run that has finished, or that is to be restarted from here. */

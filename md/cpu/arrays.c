@@ -58,6 +58,8 @@ void cpu_destroy(Backend *backend)
     for (int k = 0; cpu->lists && k < blocks_for(cpu->arrays.capacity); k++)
         free(cpu->lists[k].entries);
     free(cpu->sums);
+    free(backend->sums);
+    free(backend->flux);
     free(cpu->first_slot);
     free(cpu->key);
     free(cpu->sorted_key);

@@ -55,19 +55,21 @@ static void read_array(Backend *backend, ArrayId id, size_t bytes, void *on_host
     memcpy(on_host, ((const Cpu *)backend)->arrays.at[id], bytes);
 }
 
-static void measure(Backend *backend, int64_t step, ThermoSums *sums)
+static void measure(Backend *backend, int64_t step, ThermoRules rules, int sample)
 {
     Cpu *cpu = (Cpu *)backend;
+    if (is_idle(cpu, step))
+        return;
+    ThermoSums *sums = &backend->sums[sample];
     const Setup *setup = cpu->setup;
     const Particles p = particles_at(&cpu->arrays, step);
     FOR_EACH_BLOCK (cpu, index) {
         const Block block = block_of(cpu, index);
         memset(block.sums->thermo, 0, sizeof block.sums->thermo);
         for (int slot = block.first; slot < block.end; slot++)
-            add_thermo_sums(&p, &cpu->control, setup->integrator.inverse_c, setup->coulomb.has_field, slot,
-                            block.sums->thermo);
+            add_thermo_sums(&p, &cpu->control, rules, slot, block.sums->thermo);
     }
-    *sums = (ThermoSums){0};
+    *sums = (ThermoSums){.baths = cpu->control.baths};
     memcpy(sums->energy, cpu->energy, sizeof sums->energy);
     for (int index = 0; index < cpu->blocks; index++)
         for (int k = 0; k < THERMO_SUMS; k++)
@@ -77,6 +79,20 @@ static void measure(Backend *backend, int64_t step, ThermoSums *sums)
         const void *array = cpu->arrays.at[twin_at(&setup->arrays, setup->summed[k], step)];
         for (int64_t item = 0; item < used_rows(spec, p.count) * spec->width; item++)
             sums->declared[k] += summand(array, spec->type, item);
+    }
+}
+
+static void sum_flux(Backend *backend, int64_t step, int sample)
+{
+    const Cpu *cpu = (const Cpu *)backend;
+    const Flux *flux = &cpu->setup->flux;
+    const Particles p = particles_at(&cpu->arrays, step);
+    double(*sums)[3] = backend->flux + (int64_t)sample * flux_rows(flux);
+    memset(sums, 0, flux_rows(flux) * sizeof *sums);
+    for (int slot = 0; slot < p.count && !is_idle(cpu, step); slot++) {
+        double fraction[3];
+        present_fraction(&p, &cpu->control, slot, fraction);
+        add_own_flux(flux, species_of(p.position[slot].type_charge), p.built[slot].particle, fraction, sums);
     }
 }
 
@@ -157,6 +173,7 @@ static const BackendOps OPS = {
     .read_array = read_array,
     .find_bounds = cpu_find_bounds,
     .measure = measure,
+    .sum_flux = sum_flux,
     .build_lists = build_lists,
     .begin_forces = begin_forces,
     .add_force = add_force,
@@ -192,7 +209,10 @@ Backend *cpu_backend_create(int count, const Setup *setup, int threads, MdError 
     cpu_set_count(cpu, count);
     cpu->threads = (int)fmax(1, fmin(threads, (double)cpu->blocks / LEAST_BLOCKS_A_THREAD));
     cpu->tuner = md_thread_tuner(cpu->threads);
-    if (cpu_make_room(cpu, count, setup->needs.neighbors))
+    if ((cpu->backend.sums = md_allocate(MOST_SAMPLES, sizeof(ThermoSums), "sums", &cpu->failure)) &&
+        (cpu->backend.flux =
+             md_allocate((int64_t)MOST_SAMPLES * flux_rows(&setup->flux), sizeof(double[3]), "sums", &cpu->failure)) &&
+        cpu_make_room(cpu, count, setup->needs.neighbors))
         return &cpu->backend;
     Control unused;
     wait_for(&cpu->backend, &unused, err);

@@ -1,14 +1,14 @@
 /* Queues steps in batches, each by its plan. */
 #include "md/driver/simulation.h"
 
-enum { LONGEST_BATCH = 256 };
+enum { LONGEST_BATCH = 256, ROUND_STEPS = 10 };
 
 static void queue_plan(MdSimulation *sim, int64_t step, bool closes, bool opens, bool measures)
 {
-    StepPlan plan = plan_step(&sim->rules, closes, opens, measures);
+    StepPlan plan = plan_step(&sim->rules, step - sim->progress.stage_first_step, closes, opens, measures);
     double sums[STEP_SUMS];
     for (StepOp *op = plan.op; op < plan.op + plan.count; op++) {
-        if (op->kind == STEP_COUPLE && closes)
+        if ((op->kind == STEP_COUPLE && op->closes) || op->kind == STEP_BOOK_HEAT)
             op->data = sum_over_ranks(sim, step, sums);
         if (op->kind == STEP_FORCES)
             queue_forces(sim, step, op->tally, op->after);
@@ -31,27 +31,67 @@ static int64_t batch_length(const MdSimulation *sim, int64_t step)
     return length < LONGEST_BATCH ? length : LONGEST_BATCH;
 }
 
-bool run_dynamics(MdSimulation *sim, int64_t last, bool will_measure, MdError *err)
+/* The constraints' virial must be that of the final velocities, which only a later evaluation has. */
+static bool tallies_as_it_closes(const MdSimulation *sim)
 {
-    if (!ensure_forces(sim, false, err))
-        return false;
-    MdProgress *progress = &sim->progress;
-    /* The constraints' virial must be that of the final velocities, which only a later evaluation has. */
-    will_measure &= !sim->setup.integrator.constrains;
-    queue_plan(sim, progress->step, false, true, false);
-    for (int64_t step = progress->step + 1; step <= last;) {
+    return !sim->setup.integrator.constrains;
+}
+
+/* Closes a step, measures its rows, and opens the next. */
+static void queue_step(MdSimulation *sim, int64_t step, unsigned rows)
+{
+    const bool measures = rows >> MD_THERMO_ROW & 1;
+    queue_plan(sim, step, true, !rows, measures && tallies_as_it_closes(sim));
+    if (!rows)
+        return;
+    if (measures && !tallies_as_it_closes(sim))
+        queue_tallies(sim, step);
+    queue_rows(sim, step, rows);
+    queue_plan(sim, step, false, true, false);
+}
+
+/* Returns the step after the batch. */
+static int64_t queue_batch(MdSimulation *sim, int64_t step, int64_t last, bool will_measure, const MdObserver *observer)
+{
+    const bool emits_next = md_particles_at(sim->model, step + 1) > sim->total;
+    const int64_t end = step + (emits_next ? 1 : batch_length(sim, step));
+    for (; step < end && step <= last && !is_known_to_halt(sim, step) &&
+           sim->samples.queued + MD_ROW_KINDS <= MOST_SAMPLES;
+         step++) {
+        if (step < last)
+            queue_step(sim, step, rows_due(observer, step));
+        else
+            queue_plan(sim, step, true, false, will_measure);
+        if (sim->backend->ops->end_step)
+            sim->backend->ops->end_step(sim->backend, step, (step - sim->progress.stage_first_step) % ROUND_STEPS == 0);
+    }
+    return step;
+}
+
+static bool run_batches(MdSimulation *sim, int64_t last, bool will_measure, const MdObserver *observer, MdError *err)
+{
+    queue_plan(sim, sim->progress.step, false, true, false);
+    for (int64_t step = sim->progress.step + 1; step <= last;) {
         if (md_particles_at(sim->model, step) > sim->total &&
             !(catch_up(sim, &step, err) && emit_particles(sim, step, err)))
             return false;
-        const bool emits_next = md_particles_at(sim->model, step + 1) > sim->total;
-        for (int64_t left = emits_next ? 1 : batch_length(sim, step);
-             left > 0 && step <= last && !is_known_to_halt(sim, step); left--, step++)
-            queue_plan(sim, step, true, step < last, step == last && will_measure);
-        if (!catch_up(sim, &step, err))
+        step = queue_batch(sim, step, last, will_measure, observer);
+        /* The rows of the batch before are written while this one runs. */
+        if (!hand_over_rows(sim, observer, err) || !await_ranks(sim, err) || !collect_rows(sim, err) ||
+            !remove_halt(sim, &step, err))
             return false;
     }
-    progress->step = last;
-    progress->time = progress->stage_first_time + (double)(last - progress->stage_first_step) * present_stage(sim)->dt;
+    return true;
+}
+
+bool run_dynamics(MdSimulation *sim, int64_t last, bool will_measure, const MdObserver *observer, MdError *err)
+{
+    will_measure &= tallies_as_it_closes(sim);
+    const bool ran = ensure_forces(sim, false, err) && run_batches(sim, last, will_measure, observer, err);
+    if (!hand_over_rows(sim, observer, err) || !ran)
+        return false;
+    sim->progress.step = last;
+    sim->progress.time = time_at(sim, last);
     forget_forces(sim);
     sim->has_forces = true;
     sim->has_tallies = will_measure;

@@ -1,11 +1,9 @@
 /* Waits for queued work, and deals with whatever has halted it: strays, too little room, or a fault. */
 #include "md/driver/simulation.h"
 
-bool catch_up(MdSimulation *sim, int64_t *step, MdError *err)
+bool remove_halt(MdSimulation *sim, int64_t *step, MdError *err)
 {
     Control *control = &sim->control;
-    if (!await_ranks(sim, err))
-        return false;
     if (control->fault != NO_FAULT)
         return explain_fault(sim, control->fault, control->stop_step, err);
     if (control->stop_step != NEVER) {
@@ -29,13 +27,16 @@ bool catch_up(MdSimulation *sim, int64_t *step, MdError *err)
     return build_lists(sim, *step, false, err);
 }
 
+bool catch_up(MdSimulation *sim, int64_t *step, MdError *err)
+{
+    return await_ranks(sim, err) && remove_halt(sim, step, err);
+}
+
 bool ensure_forces(MdSimulation *sim, bool with_tallies, MdError *err)
 {
     while (!(with_tallies ? sim->has_tallies : sim->has_forces)) {
         int64_t step = sim->progress.step;
-        queue_forces(sim, step, TALLY_ALL, THEN_STORE);
-        if (sim->setup.integrator.constrains)
-            sim->backend->ops->run(sim->backend, &(StepOp){STEP_CONSTRAINT_VIRIAL, .tally = TALLY_ALL}, step);
+        queue_tallies(sim, step);
         sim->has_forces = sim->has_tallies = true; /* Unless the lists must be built again. */
         if (!catch_up(sim, &step, err))
             return false;

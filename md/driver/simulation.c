@@ -164,7 +164,10 @@ static bool open_backend(MdSimulation *sim, const MdDevice *device, int64_t step
                                : cpu_backend_create(room, &sim->setup, device->threads, err);
     sim->count = sim->total = 0;
     admit_particles(sim, comm ? room : (int)md_particles_at(sim->model, step));
-    return sim->backend && (!comm || (sim->domain = domain_create(comm, err))) && total_over_ranks(sim, err);
+    sim->samples.flux =
+        md_allocate((int64_t)MOST_SAMPLES * flux_rows(&sim->setup.flux), sizeof(double[3]), "rows", err);
+    return sim->backend && sim->samples.flux && (!comm || (sim->domain = domain_create(comm, err))) &&
+           total_over_ranks(sim, err);
 }
 
 MdSimulation *md_create(const MdModel *model, const MdDevice *device, const MdState *resume, MdError *err)
@@ -188,6 +191,7 @@ void md_destroy(MdSimulation *simulation)
         simulation->backend->ops->destroy(simulation->backend);
     domain_destroy(simulation->domain);
     setup_free(&simulation->setup);
+    free(simulation->samples.flux);
     md_state_free(&simulation->scratch);
     md_state_free(&simulation->held);
     free(simulation);
@@ -213,23 +217,34 @@ bool md_finished(const MdSimulation *simulation)
     return md_stage_finished(simulation) && simulation->progress.stage + 1 == simulation->model->stage_count;
 }
 
-static bool advance(MdSimulation *sim, int64_t steps, bool will_measure, MdError *err)
+static bool advance(MdSimulation *sim, int64_t steps, bool will_measure, const MdObserver *observer, MdError *err)
 {
     if (md_stage_finished(sim) && !md_finished(sim) && !begin_stage(sim, sim->progress.stage + 1, err))
         return false;
     if (md_stage_finished(sim) || steps <= 0)
         return true;
-    const int64_t last = sim->progress.step + (steps < steps_left(sim) ? steps : steps_left(sim));
-    return present_stage(sim)->minimizer.enabled ? run_minimizer(sim, last, err)
-                                                 : run_dynamics(sim, last, will_measure, err);
+    const bool minimizes = present_stage(sim)->minimizer.enabled;
+    steps = steps < steps_left(sim) ? steps : steps_left(sim);
+    for (const int64_t *every = observer->every; every < observer->every + MD_ROW_KINDS; every++)
+        if ((minimizes || sim->domain) && *every > 0 && *every - sim->progress.step % *every < steps)
+            steps = *every - sim->progress.step % *every;
+    const int64_t last = sim->progress.step + steps;
+    return minimizes ? run_minimizer(sim, last, err)
+                     : run_dynamics(sim, last, will_measure || rows_due(observer, last), observer, err);
+}
+
+bool md_advance_observed(MdSimulation *simulation, int64_t steps, bool will_measure, const MdObserver *observer,
+                         MdError *err)
+{
+    const double started = omp_get_wtime();
+    const bool advanced = advance(simulation, steps, will_measure, observer, err);
+    simulation->busy_seconds += omp_get_wtime() - started;
+    return advanced;
 }
 
 bool md_advance(MdSimulation *simulation, int64_t steps, bool will_measure, MdError *err)
 {
-    const double started = omp_get_wtime();
-    const bool advanced = advance(simulation, steps, will_measure, err);
-    simulation->busy_seconds += omp_get_wtime() - started;
-    return advanced;
+    return md_advance_observed(simulation, steps, will_measure, &(MdObserver){0}, err);
 }
 
 bool md_place(MdSimulation *simulation, const MdBox *box, const double (*position)[3], const double (*velocity)[3],
@@ -241,7 +256,7 @@ bool md_place(MdSimulation *simulation, const MdBox *box, const double (*positio
     md_state_drop_arrays(&sim->held);
     set_box(sim, box);
     return configure_stage(sim, err) && load_particles(sim, box, position, velocity, err) &&
-           note_drift(sim, false, err) && prime_baths(sim, err);
+           prepare_thermostat(sim, false, false, err) && prime_baths(sim, err);
 }
 
 MdUsage md_usage(const MdSimulation *simulation)

@@ -4,6 +4,15 @@
 
 #include "md/parallel/domain.h"
 
+/* Rows on their way from the back end to an observer. */
+typedef struct {
+    int queued, collected;
+    MdRowKind kind[MOST_SAMPLES];
+    int64_t step[MOST_SAMPLES];
+    MdRow rows[MOST_SAMPLES];
+    double (*flux)[3];
+} Samples;
+
 struct MdSimulation { /* NOLINT(clang-analyzer-optin.performance.Padding): a run has only one. */
     const MdModel *model;
     Scales scales;
@@ -41,7 +50,10 @@ struct MdSimulation { /* NOLINT(clang-analyzer-optin.performance.Padding): a run
     /* Caches and hints, which change no result. */
     bool has_forces, has_tallies, has_sums;
     ThermoSums sums;
+    Samples samples;
     MdState scratch;
+    int dipole_count;
+    double first_dipole[3]; /* Of the free charges among that many particles, as the model places them. */
     int64_t built_step, build_interval, stray_age;
     double busy_seconds;
 };
@@ -49,6 +61,12 @@ struct MdSimulation { /* NOLINT(clang-analyzer-optin.performance.Padding): a run
 static inline const MdStage *present_stage(const MdSimulation *sim)
 {
     return &sim->model->stages[sim->progress.stage];
+}
+
+/* In a stage of dynamics. */
+static inline double time_at(const MdSimulation *sim, int64_t step)
+{
+    return sim->progress.stage_first_time + (double)(step - sim->progress.stage_first_step) * present_stage(sim)->dt;
 }
 
 static inline MdComm *comm_of(const MdSimulation *sim)
@@ -117,6 +135,7 @@ bool has_saved_arrays(const MdSimulation *sim, const MdState *state, MdError *er
 /* forces/evaluate.c */
 void choose_forces(MdSimulation *sim); /* Those that act in the present stage. */
 void queue_forces(MdSimulation *sim, int64_t step, Tally tally, AfterForces after);
+void queue_tallies(MdSimulation *sim, int64_t step); /* Forces, energies and virials, with those of the constraints. */
 
 /* driver/diagnose.c: both put the cause in `err`, and return false. */
 bool explain_fault(MdSimulation *sim, Fault fault, int64_t step, MdError *err);
@@ -124,13 +143,19 @@ bool explain_constraints(const MdSimulation *sim, int cluster, int64_t step, MdE
 
 /* driver/halts.c */
 
-/* Waits for the queued work. If the control halted it before `*step`, removes the cause, and says where to go on. */
+/* If the control has halted the work before `*step`, removes the cause, and says where to go on. The second waits for
+ * the work first. */
+bool remove_halt(MdSimulation *sim, int64_t *step, MdError *err);
 bool catch_up(MdSimulation *sim, int64_t *step, MdError *err);
 /* Does nothing if they are known at this step; nor does ensure_sums. */
 bool ensure_forces(MdSimulation *sim, bool with_tallies, MdError *err);
 
 /* observe/measure.c */
+bool catch_up_velocities(MdSimulation *sim, MdError *err); /* As a stage ends: see langevin.h. */
+void queue_sums(MdSimulation *sim, int64_t step, int sample);
+bool take_sums(MdSimulation *sim, int64_t step, int sample, MdError *err); /* Into `sums`, after a wait. */
 bool ensure_sums(MdSimulation *sim, MdError *err);
+void report_thermo(const MdSimulation *sim, int64_t step, double time, MdThermo *thermo);
 double measured_virial(const MdSimulation *sim, int axis); /* Tail included. */
 
 /* integrate/beams/beam.c */
@@ -147,6 +172,19 @@ bool emit_particles(MdSimulation *sim, int64_t step, MdError *err);
 bool load_particles(MdSimulation *sim, const MdBox *box, const double (*position)[3], const double (*velocity)[3],
                     MdError *err);
 
+/* observe/flux.c */
+void report_flux(MdSimulation *sim, const double (*sums)[3], double (*flux)[3]);
+
+/* observe/samples.c. `kinds` has a bit for each MdRowKind. */
+unsigned rows_due(const MdObserver *observer, int64_t step);
+void queue_rows(MdSimulation *sim, int64_t step, unsigned kinds);
+bool collect_rows(MdSimulation *sim, MdError *err); /* After a wait, those from before a halt. */
+bool hand_over_rows(MdSimulation *sim, const MdObserver *observer, MdError *err);
+
+/* integrate/intervals.c */
+int64_t thermostat_every(const MdStage *stage);
+int64_t barostat_every(const MdSimulation *sim); /* Once the rest of the barostat is configured. */
+
 /* integrate/constraints/satisfy.c */
 bool satisfy_constraints(MdSimulation *sim, MdState *state, MdError *err);
 
@@ -158,15 +196,14 @@ bool satisfy_constraints(MdSimulation *sim, MdState *state, MdError *err);
 bool prepare_particles(MdSimulation *sim, double temperature, uint32_t draw, double inverse_c, MdError *err);
 /* Keeps the velocities through a minimisation, for the next dynamics. */
 bool hold_velocities(MdSimulation *sim, MdError *err);
-/* For a thermostat that scales velocities. The first gives a little heat to particles at rest. The second notes the
- * velocity of the centre of mass; with `may_be_noise`, only if it is more than heat would give. */
-bool stir_from_rest(MdSimulation *sim, MdError *err);
-bool note_drift(MdSimulation *sim, bool may_be_noise, MdError *err);
+/* For a thermostat that scales velocities: gives a little heat to particles at rest, and notes the velocity of the
+ * centre of mass. A drift that may be noise counts only if it is more than heat would give. */
+bool prepare_thermostat(MdSimulation *sim, bool may_stir, bool drift_may_be_noise, MdError *err);
 
 /* integrate/minimize.c and driver/dynamics.c: both run until the step `last`, or until the minimiser converges. */
 bool begin_minimizer(MdSimulation *sim, MdError *err); /* The particles must be at rest. */
 bool run_minimizer(MdSimulation *sim, int64_t last, MdError *err);
-bool run_dynamics(MdSimulation *sim, int64_t last, bool will_measure, MdError *err);
+bool run_dynamics(MdSimulation *sim, int64_t last, bool will_measure, const MdObserver *observer, MdError *err);
 
 /* driver/stage.c */
 bool configure_stage(MdSimulation *sim, MdError *err); /* Derives the present stage's settings. */

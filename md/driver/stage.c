@@ -15,13 +15,21 @@ static void configure_barostat(MdSimulation *sim, const MdBarostat *source)
         barostat->target.pressure[axis] /= sim->scales.pressure;
     barostat->piston_mass = (sim->dof + 3) / 3 * fmax(thermostat->kt[0], thermostat->kt[1]) * pow(barostat->tau, 2);
     barostat->inverse_piston_mass = barostat->piston_mass > 0 ? 1 / barostat->piston_mass : 0;
+    barostat->every = source->kind == MD_NO_BAROSTAT ? 1 : barostat_every(sim);
+    barostat->interval = (double)barostat->every * sim->setup.coupling.dt;
 }
 
 static void configure_rules(MdSimulation *sim)
 {
     const Setup *setup = &sim->setup;
-    const MdThermostatKind kind = setup->coupling.thermostat.kind;
-    sim->rules = (StepRules){&setup->integrator, kind != MD_NO_THERMOSTAT, kind == MD_LANGEVIN, setup->bath_count,
+    const Coupling *coupling = &setup->coupling;
+    const MdThermostatKind kind = coupling->thermostat.kind;
+    sim->rules = (StepRules){&setup->integrator,
+                             .has_langevin = kind == MD_LANGEVIN,
+                             .thermostat_every =
+                                 kind == MD_NO_THERMOSTAT || kind == MD_LANGEVIN ? 0 : coupling->thermostat.every,
+                             .box_every = coupling->moves_box ? coupling->barostat.every : 0,
+                             .bath_count = setup->bath_count,
                              .fuses_water = sim->backend->fuses_water};
     for (int k = 0; k < setup->bath_count; k++) {
         if (setup->baths[k].configure)
@@ -36,17 +44,20 @@ bool configure_stage(MdSimulation *sim, MdError *err)
     const MdThermostat *source = &stage->thermostat;
     const Scales *scales = &sim->scales;
     const double dt = stage->dt / scales->time;
-    sim->setup.coupling = (Coupling){.seed = noise_seed(sim),
-                                     .first_step = sim->progress.stage_first_step,
-                                     .dt = dt,
-                                     .thermostat = {.kind = source->kind,
-                                                    .kt = {source->temperature[0] / scales->temperature,
-                                                           source->temperature[1] / scales->temperature},
-                                                    .tau = source->tau / scales->time,
-                                                    .decay = source->tau > 0 ? exp(-stage->dt / source->tau) : 0,
-                                                    .every = source->every > 0 ? source->every : 1,
-                                                    .ramp_steps = sim->progress.ramp_steps},
-                                     .moves_box = stage->barostat.kind != MD_NO_BAROSTAT};
+    const int64_t every = thermostat_every(stage);
+    sim->setup.coupling =
+        (Coupling){.seed = noise_seed(sim),
+                   .first_step = sim->progress.stage_first_step,
+                   .dt = dt,
+                   .thermostat = {.kind = source->kind,
+                                  .kt = {source->temperature[0] / scales->temperature,
+                                         source->temperature[1] / scales->temperature},
+                                  .tau = source->tau / scales->time,
+                                  .interval = (double)every * dt,
+                                  .decay = source->tau > 0 ? exp(-(double)every * stage->dt / source->tau) : 0,
+                                  .every = every,
+                                  .ramp_steps = sim->progress.ramp_steps},
+                   .moves_box = stage->barostat.kind != MD_NO_BAROSTAT};
     update_tail(sim);
     sim->setup.coulomb.field = upright_field(&sim->setup, sim->rotation);
 
@@ -59,18 +70,16 @@ bool configure_stage(MdSimulation *sim, MdError *err)
         sim->setup.coupling.strain_rate[axis] = stage->strain_rate[axis] * scales->time;
         sim->setup.coupling.moves_box |= stage->strain_rate[axis] != 0;
     }
-    sim->setup.integrator.constrains = sim->setup.coupling.constrains =
-        cluster_count(&sim->setup.clusters) > 0 && !stage->minimizer.enabled;
+    sim->setup.integrator.constrains = cluster_count(&sim->setup.clusters) > 0 && !stage->minimizer.enabled;
     sim->setup.coupling.field = scaled(sim->setup.coulomb.field, sim->setup.coulomb.unit);
     sim->setup.integrator.minimizes = stage->minimizer.enabled;
-    sim->setup.integrator.moves_box = sim->setup.coupling.moves_box;
     sim->setup.integrator.sums_dipole = sim->setup.coupling.moves_box && sim->setup.coulomb.has_field;
     configure_beam(sim);
-    configure_rules(sim);
     choose_forces(sim);
     if (!count_dof(sim, err))
         return false;
     configure_barostat(sim, &stage->barostat);
+    configure_rules(sim);
     return true;
 }
 
@@ -129,14 +138,14 @@ static bool set_first_velocities(MdSimulation *sim, double inverse_c, MdError *e
     sim->fire = (MdFire){0};
     if (!stage->minimizer.enabled)
         md_state_drop_arrays(&sim->held);
-    return stir_from_rest(sim, err);
+    return true;
 }
 
 bool begin_stage(MdSimulation *sim, int64_t stage, MdError *err)
 {
     MdProgress *progress = &sim->progress;
     const MdStage *before = present_stage(sim), *next = &sim->model->stages[stage];
-    if (next->minimizer.enabled && !hold_velocities(sim, err))
+    if (!catch_up_velocities(sim, err) || (next->minimizer.enabled && !hold_velocities(sim, err)))
         return false;
     const double inverse_c = sim->setup.integrator.inverse_c;
     const bool kept_momentum = sim->setup.coupling.inverse_mass > 0;
@@ -146,7 +155,7 @@ bool begin_stage(MdSimulation *sim, int64_t stage, MdError *err)
     progress->ramp_steps = next->steps;
     progress->converged = 0;
     if (!configure_stage(sim, err) || !set_first_velocities(sim, inverse_c, err) || !mark_group(sim, err) ||
-        !note_drift(sim, !kept_momentum, err))
+        !prepare_thermostat(sim, true, !kept_momentum, err))
         return false;
     reset_baths(&sim->control.baths, before, next);
     return prime_baths(sim, err) && (!next->minimizer.enabled || begin_minimizer(sim, err));

@@ -38,7 +38,15 @@ void queue_forces(MdSimulation *sim, int64_t step, Tally tally, AfterForces afte
     for (int k = 0; k < sim->acting_count; k++) {
         if (!inspected && (inspected = forces[sim->acting[k]].needs.list_passes > 0))
             queue_inspection(sim, step);
+        const bool is_followed = k + 1 < sim->acting_count;
         queue_passes(sim, sim->acting[k],
-                     (Pass){step, tally, k + 1 < sim->acting_count ? THEN_STORE : after, .adds = k > 0});
+                     (Pass){step, tally, is_followed ? THEN_STORE : after, .adds = k > 0, .is_followed = is_followed});
     }
+}
+
+void queue_tallies(MdSimulation *sim, int64_t step)
+{
+    queue_forces(sim, step, TALLY_ALL, THEN_STORE);
+    if (sim->setup.integrator.constrains)
+        sim->backend->ops->run(sim->backend, &(StepOp){STEP_CONSTRAINT_VIRIAL, .tally = TALLY_ALL}, step);
 }

@@ -48,9 +48,10 @@ typedef struct {
                        MdError *err); /* At each list build, in the user's units. */
 } Force;
 
+/* A measurement itself sums the energy after the last force. */
 static inline bool sums_energy(const Force *force, Pass pass)
 {
-    return force->has_energy && pass.tally == TALLY_ALL && pass.index == force->last_pass;
+    return force->has_energy && pass.is_followed && pass.tally == TALLY_ALL && pass.index == force->last_pass;
 }
 
 enum { MAX_FORCES = 2 * MD_MAX_TERMS + 12 };

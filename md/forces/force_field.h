@@ -23,7 +23,8 @@ MD_MANY_BODY_STYLES(AS_BUILDER)
     X(long_range) /* The rest of the Coulomb forces, and the applied field. */                                         \
     X(constraints)                                                                                                     \
     X(beams)                                                                                                           \
-    X(electrons)
+    X(electrons)                                                                                                       \
+    X(flux)
 /* clang-format on */
 #define AS_BUILDER(prefix) bool prefix##_build(Setup *setup);
 FEATURES(AS_BUILDER)

@@ -54,7 +54,7 @@ typedef enum {
     THEN_STORE,
     THEN_CLOSE,         /* The closing kick. */
     THEN_CLOSE_AND_SUM, /* That, and the sums that thermostat and barostat need. */
-    THEN_CLOSE_AND_OPEN /* Where there is neither: the next step's kick and drift too. */
+    THEN_CLOSE_AND_OPEN /* Where neither acts: the next step's kick and drift too. */
 } AfterForces;
 
 /* Before all other forces' passes, for one that asks for it. */
@@ -64,11 +64,12 @@ typedef struct {
     int64_t step;
     Tally tally;
     AfterForces after;
-    bool adds; /* An earlier force has left its sum. */
-    int index; /* Which of a force's passes this is, from 0. */
+    bool adds;        /* An earlier force has left its sum. */
+    int index;        /* Which of a force's passes this is, from 0. */
+    bool is_followed; /* By another force. */
 } Pass;
 
-/* Sums over all particles, at each step of a coupled stage. */
+/* Sums over all particles, for thermostat and barostat. */
 enum {
     SUM_KINETIC = 0,       /* m v^2 by axis, within the thermostat's group, */
     SUM_OTHER_KINETIC = 3, /* and outside it. */
@@ -139,12 +140,13 @@ MD_INLINE void finish_particle(const Particles *p, Control *control, const Integ
     if (pass->after == THEN_STORE)
         return;
 
-    const Vec4 velocity = half_kick(integrator, p->velocity[slot], force_sum.force, dither_at(pass->step, false));
+    const int64_t step = step_of_run(control, pass->step);
+    const Vec4 velocity = half_kick(integrator, p->velocity[slot], force_sum.force, dither_at(step, false));
     if (has_blown_up(integrator, force_sum.force, velocity.w))
         raise_fault(control, FAULT_FORCE, pass->step);
     else if (pass->after == THEN_CLOSE_AND_OPEN)
         drift(p, control, integrator, pass->step, slot,
-              half_kick(integrator, velocity, force_sum.force, dither_at(pass->step, true)));
+              half_kick(integrator, velocity, force_sum.force, dither_at(step, true)));
     else
         p->velocity[slot] = velocity;
 

@@ -1,4 +1,6 @@
-/* The barostats. Each sets a strain rate per axis, which stretches the box and drags on the velocities.
+/* The barostats. Each sets a strain rate per axis, which stretches the box and drags on the velocities. One step in
+ * every few takes the strain of them all. The pressure is summed before and after that step, so a piston pays for just
+ * the work that it does.
  *
  * `mtk`: Martyna, Tobias and Klein, J. Chem. Phys. 101, 4177 (1994).
  * `c-rescale`: Bernetti and Bussi, J. Chem. Phys. 153, 114107 (2020). */
@@ -11,6 +13,8 @@ typedef struct {
     MdBarostatKind kind;
     MdPressureTarget target;
     double tau, compressibility;
+    int64_t every;
+    double interval;                         /* The time between its turns. */
     double piston_mass, inverse_piston_mass; /* For each axis. */
     double per_dof;                          /* 1 over the degrees of freedom of all particles. */
 } Barostat;
@@ -71,8 +75,8 @@ MD_INLINE double piston_twice_kinetic(const Barostat *barostat, const double rat
     return barostat->piston_mass * (rate[0] * rate[0] + rate[1] * rate[1] + rate[2] * rate[2]);
 }
 
-/* What the piston gains, the particles have lost. */
-MD_INLINE void mtk_kick(const Barostat *barostat, MdBaths *baths, double dt)
+/* For half an interval. What the piston gains, the particles have lost. */
+MD_INLINE void mtk_kick(const Barostat *barostat, MdBaths *baths)
 {
     double force[3];
     for (int axis = 0; axis < 3; axis++)
@@ -80,33 +84,34 @@ MD_INLINE void mtk_kick(const Barostat *barostat, MdBaths *baths, double dt)
     tie_axes(&barostat->target, force);
     baths->reservoir -= piston_twice_kinetic(barostat, baths->piston) / 2;
     for (int axis = 0; axis < 3; axis++)
-        baths->piston[axis] += dt * barostat->inverse_piston_mass * force[axis];
+        baths->piston[axis] += barostat->interval / 2 * barostat->inverse_piston_mass * force[axis];
     baths->reservoir += piston_twice_kinetic(barostat, baths->piston) / 2;
 }
 
-MD_INLINE void mtk_thermalize(const Barostat *barostat, MdBaths *baths, double chain_mass, double kt, double dt)
+MD_INLINE void mtk_thermalize(const Barostat *barostat, MdBaths *baths, double chain_mass, double kt)
 {
     const int dof = piston_dof(&barostat->target);
     const double present = piston_twice_kinetic(barostat, baths->piston) * one_over(dof);
-    const double factor = chain_factor(baths->piston_chain, chain_mass, dof, present, kt, dt);
+    const double factor =
+        chain_factor(baths->piston_chain, chain_mass, dof, present, kt, barostat->interval, barostat->every);
     for (int axis = 0; axis < 3; axis++)
         baths->piston[axis] *= factor;
 }
 
-MD_INLINE void c_rescale_draw(const Barostat *barostat, MdBaths *baths, double kt, double dt, Vec3 normals)
+MD_INLINE void c_rescale_draw(const Barostat *barostat, MdBaths *baths, double kt, Vec3 normals)
 {
     const double mobility = barostat->compressibility / (3 * barostat->tau * upright_volume(baths->edge));
-    const double noise = sqrt(2 * kt * mobility / dt), normal[3] = {normals.x, normals.y, normals.z};
+    const double noise = sqrt(2 * kt * mobility / barostat->interval), normal[3] = {normals.x, normals.y, normals.z};
     for (int axis = 0; axis < 3; axis++)
         baths->piston[axis] = mobility * excess_stress(barostat, baths, axis) + noise * normal[axis];
     tie_axes(&barostat->target, baths->piston);
 }
 
-/* The relative change of the velocities along one axis over dt. */
-MD_INLINE double barostat_drag(const Barostat *barostat, const MdBaths *baths, int axis, double dt)
+/* The relative change of the velocities along one axis over half an interval. */
+MD_INLINE double barostat_drag(const Barostat *barostat, const MdBaths *baths, int axis)
 {
     const double shared = barostat->kind == MD_MTK ? sum3(baths->piston) * barostat->per_dof : 0;
-    return growth(-dt * (baths->piston[axis] + shared));
+    return growth(-barostat->interval / 2 * (baths->piston[axis] + shared));
 }
 
 #endif

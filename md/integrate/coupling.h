@@ -15,36 +15,17 @@ typedef struct {
     Barostat barostat;
     double strain_rate[3];
     double mass, inverse_mass; /* Of all particles together, if their momentum is conserved; otherwise 0. */
-    bool moves_box, constrains;
+    bool moves_box;
     double tail_virial; /* Along each axis, times the volume. */
     Vec3 field;         /* The applied force, for a fixed-point charge of 1. */
 } Coupling;
-
-/* One particle's part in a Langevin bath. The noise goes by particle, not by slot, which a sort would change. */
-MD_INLINE void langevin_particle(const Particles *p, const Integrator *integrator, Langevin langevin, uint64_t seed,
-                                 int64_t step, int slot, float sums[STEP_SUMS])
-{
-    const Vec4 before = p->velocity[slot];
-    const bool member = is_in_bath(p, integrator, slot);
-    Vec4 after = before;
-    if (member && before.w > 0) {
-        const Vec3 normals = random_normals(seed, FOR_LANGEVIN, step, p->built[slot].particle);
-        after.xyz = langevin_velocity(langevin, before.xyz, before.w, normals, step);
-        sums[SUM_HEAT] = 0.5F * dot(minus(after.xyz, before.xyz), plus(after.xyz, before.xyz)) / before.w;
-        p->velocity[slot] = after;
-    }
-    kinetic_sums(after, member, sums);
-    /* Constraints will take back some of the noise, so the heat is known only from the kinetic energy after that. */
-    if (integrator->constrains)
-        sums[SUM_HEAT] = before.w > 0 ? -0.5F * dot(before.xyz, before.xyz) / before.w : 0;
-}
 
 /* The logarithmic strain of one axis on the way from `step` to the next. */
 MD_INLINE double step_strain(const Coupling *coupling, const MdBaths *baths, int axis, int64_t step)
 {
     const double per_step = coupling->strain_rate[axis] * coupling->dt;
     if (per_step == 0)
-        return baths->piston[axis] * coupling->dt;
+        return baths->piston[axis] * coupling->barostat.interval;
     return log1p(per_step / (1 + per_step * (double)(step - coupling->first_step)));
 }
 
@@ -76,7 +57,7 @@ MD_INLINE void book_field_work(const Coupling *coupling, MdBaths *baths, int64_t
 MD_INLINE void drag_velocities(const Coupling *coupling, MdBaths *baths, double change[3])
 {
     for (int axis = 0; axis < 3; axis++) {
-        change[axis] = barostat_drag(&coupling->barostat, baths, axis, coupling->dt / 2);
+        change[axis] = barostat_drag(&coupling->barostat, baths, axis);
         const double gain = baths->twice_kinetic[axis] * change[axis] * (2 + change[axis]);
         baths->twice_kinetic[axis] += gain;
         baths->drift[axis] *= 1 + change[axis];
@@ -92,34 +73,19 @@ MD_INLINE void close_barostat(const Coupling *coupling, MdBaths *baths, int64_t 
     drag_velocities(coupling, baths, drag);
     if (barostat->kind == MD_MTK) {
         const double kt = thermostat_target(&coupling->thermostat, step - coupling->first_step);
-        mtk_kick(barostat, baths, coupling->dt / 2);
-        mtk_thermalize(barostat, baths, chain_mass(&coupling->thermostat, kt, barostat->tau), kt, coupling->dt);
+        mtk_kick(barostat, baths);
+        mtk_thermalize(barostat, baths, chain_mass(&coupling->thermostat, kt, barostat->tau), kt);
     }
 }
 
-/* Ends `step`. `kind` repeats the thermostat's, so that a kernel can make it a constant. */
-MD_INLINE void close_coupling(MdThermostatKind kind, const Coupling *coupling, Control *control, int64_t step,
-                              const double sums[STEP_SUMS])
+/* Where momentum is conserved, a thermostat scales only the motion about the centre of mass, and holds that at the
+ * velocity with which it began. Otherwise it would feed what rounding adds, until all the heat had become drift. */
+MD_INLINE void close_thermostat(MdThermostatKind kind, const Coupling *coupling, Control *control, int64_t step,
+                                const double sums[STEP_SUMS], const double drag[3])
 {
     MdBaths *baths = &control->baths;
-    double drag[3] = {0, 0, 0}, bathed[3];
-    baths->reservoir -= sums[SUM_HEAT];
-    if (coupling->constrains && coupling->thermostat.kind == MD_LANGEVIN)
-        baths->reservoir -= (sum3(&sums[SUM_KINETIC]) + sum3(&sums[SUM_OTHER_KINETIC])) / 2;
-    if (coupling->moves_box) {
-        const double tail = coupling->tail_virial != 0 ? coupling->tail_virial / upright_volume(baths->edge) : 0;
-        for (int axis = 0; axis < 3; axis++) {
-            baths->twice_kinetic[axis] = sums[SUM_KINETIC + axis] + sums[SUM_OTHER_KINETIC + axis];
-            baths->virial[axis] = sums[SUM_VIRIAL + axis] + tail;
-        }
-        book_field_work(coupling, baths, step, &sums[SUM_DIPOLE]);
-        close_barostat(coupling, baths, step, drag);
-    }
-
-    /* Where momentum is conserved, a thermostat scales only the motion about the centre of mass, and holds that at the
-     * velocity with which it began. Otherwise it would feed what rounding adds, until all the heat had become drift. */
-    double drift[3], all = 0;
-    const bool holds_drift = kind != MD_NO_THERMOSTAT && coupling->inverse_mass > 0;
+    double drift[3], bathed[3], all = 0;
+    const bool holds_drift = coupling->inverse_mass > 0;
     for (int axis = 0; axis < 3; axis++) {
         const double kept = 1 + drag[axis], momentum = holds_drift ? sums[SUM_MOMENTUM + axis] * kept : 0;
         drift[axis] = momentum * coupling->inverse_mass;
@@ -130,8 +96,8 @@ MD_INLINE void close_coupling(MdThermostatKind kind, const Coupling *coupling, C
         bathed[axis] = sums[SUM_KINETIC + axis] * kept * kept - momentum * drift[axis];
     }
     const double heat = sum3(bathed) > 1e-6 * all ? sum3(bathed) : 0;
-    const double factor = thermostat_factor(kind, &coupling->thermostat, baths->chain, heat, coupling->dt,
-                                            coupling->seed, step, coupling->first_step);
+    const double factor =
+        thermostat_factor(kind, &coupling->thermostat, baths->chain, heat, coupling->seed, step, coupling->first_step);
     baths->reservoir -= sum3(bathed) * (factor * factor - 1) / 2;
     for (int axis = 0; coupling->moves_box && axis < 3; axis++)
         baths->twice_kinetic[axis] += bathed[axis] * (factor * factor - 1);
@@ -141,7 +107,32 @@ MD_INLINE void close_coupling(MdThermostatKind kind, const Coupling *coupling, C
     control->closing_shift = narrowed(blend(1, wide3(baths->drift[0], baths->drift[1], baths->drift[2]), -factor,
                                             wide3(drift[0], drift[1], drift[2])),
                                       1);
-    control->closing_change[1] = vec3((float)drag[0], (float)drag[1], (float)drag[2]);
+}
+
+/* Ends a step. `kind` repeats the thermostat's, so that a kernel can make it a constant. */
+MD_INLINE void close_coupling(MdThermostatKind kind, const Coupling *coupling, Control *control, StepHalves halves,
+                              const double sums[STEP_SUMS])
+{
+    const int64_t step = step_of_run(control, halves.step);
+    MdBaths *baths = &control->baths;
+    double drag[3] = {0, 0, 0};
+    if (coupling->moves_box) {
+        const double tail = coupling->tail_virial != 0 ? coupling->tail_virial / upright_volume(baths->edge) : 0;
+        for (int axis = 0; axis < 3; axis++) {
+            baths->twice_kinetic[axis] = sums[SUM_KINETIC + axis] + sums[SUM_OTHER_KINETIC + axis];
+            baths->virial[axis] = sums[SUM_VIRIAL + axis] + tail;
+        }
+    }
+    if (halves.due & BOX_HAS_MOVED) {
+        book_field_work(coupling, baths, step, &sums[SUM_DIPOLE]);
+        close_barostat(coupling, baths, step, drag);
+        if (!(halves.due & BOX_WILL_MOVE))
+            control_follow_box(control, baths->edge);
+    }
+    control->closing_change[0] = control->closing_change[1] = vec3((float)drag[0], (float)drag[1], (float)drag[2]);
+    control->closing_shift = vec3(0, 0, 0);
+    if (kind != MD_NO_THERMOSTAT && halves.due & THERMOSTAT_ACTS)
+        close_thermostat(kind, coupling, control, step, sums, drag);
 }
 
 /* Stretches the box by a logarithmic strain along each axis. The particles' positions are fractions, and follow. */
@@ -158,17 +149,18 @@ MD_INLINE void strain_box(Control *control, const double strain[3])
     control_follow_box(control, halfway);
 }
 
-/* Begins the step after `step`, in a stage that moves the box. */
-MD_INLINE void open_coupling(const Coupling *coupling, Control *control, int64_t step)
+/* Begins a step that moves the box. */
+MD_INLINE void open_coupling(const Coupling *coupling, Control *control, StepHalves halves)
 {
+    const int64_t step = step_of_run(control, halves.step);
     const double largest_strain = 0.1;
     const Barostat *barostat = &coupling->barostat;
     MdBaths *baths = &control->baths;
     if (barostat->kind == MD_MTK)
-        mtk_kick(barostat, baths, coupling->dt / 2);
+        mtk_kick(barostat, baths);
     else if (barostat->kind == MD_C_RESCALE)
         c_rescale_draw(barostat, baths, thermostat_target(&coupling->thermostat, step - coupling->first_step),
-                       coupling->dt, random_normals(coupling->seed, FOR_C_RESCALE, step, 0));
+                       random_normals(coupling->seed, FOR_C_RESCALE, step, 0));
 
     double drag[3], strain[3];
     drag_velocities(coupling, baths, drag);
@@ -179,16 +171,16 @@ MD_INLINE void open_coupling(const Coupling *coupling, Control *control, int64_t
     if (fabs(strain[0]) < largest_strain && fabs(strain[1]) < largest_strain && fabs(strain[2]) < largest_strain)
         strain_box(control, strain);
     else
-        raise_fault(control, FAULT_BOX, step);
+        raise_fault(control, FAULT_BOX, halves.step);
 }
 
 MD_INLINE void couple(MdThermostatKind kind, const Coupling *coupling, Control *control, StepHalves halves,
                       const double sums[STEP_SUMS])
 {
     if (halves.closes)
-        close_coupling(kind, coupling, control, halves.step, sums);
-    if (halves.opens && coupling->moves_box)
-        open_coupling(coupling, control, halves.step);
+        close_coupling(kind, coupling, control, halves, sums);
+    if (halves.opens && halves.due & BOX_WILL_MOVE)
+        open_coupling(coupling, control, halves);
 }
 
 #endif

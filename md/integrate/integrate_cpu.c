@@ -1,5 +1,6 @@
 /* The plain operations of a step, on the CPU. */
 #include "md/cpu/cpu.h"
+#include "md/integrate/langevin.h"
 
 void cpu_sum_step(Cpu *cpu, const StepOp *op, int64_t step)
 {
@@ -15,20 +16,27 @@ void cpu_sum_step(Cpu *cpu, const StepOp *op, int64_t step)
     }
 }
 
-void cpu_langevin_step(Cpu *cpu, const StepOp *op __attribute__((unused)), int64_t step)
+void cpu_langevin_step(Cpu *cpu, const StepOp *op, int64_t step)
 {
     const Coupling *coupling = &cpu->setup->coupling;
     const Particles p = particles_at(&cpu->arrays, step);
-    const Langevin bath = langevin_at(&coupling->thermostat, step - coupling->first_step);
+    const Langevin bath = langevin_at(coupling, step);
     FOR_EACH_BLOCK (cpu, index) {
         const Block block = block_of(cpu, index);
-        memset(block.sums->step, 0, SUM_VIRIAL * sizeof(double));
-        for (int slot = block.first; slot < block.end; slot++) {
-            float sums[STEP_SUMS] = {0};
-            langevin_particle(&p, &cpu->setup->integrator, bath, coupling->seed, step, slot, sums);
-            add_step_sums(block, sums);
-        }
+        double heat = 0;
+        for (int slot = block.first; slot < block.end; slot++)
+            heat += langevin_particle(&p, &cpu->control, &cpu->setup->integrator, coupling, bath, halves_of(op, step),
+                                      op->parts, slot);
+        block.sums->step[SUM_HEAT] = heat;
     }
+}
+
+void cpu_catch_up_step(Cpu *cpu, const StepOp *op, int64_t step)
+{
+    const Particles p = particles_at(&cpu->arrays, step);
+#pragma omp parallel for num_threads(cpu->threads)
+    for (int slot = 0; slot < p.count; slot++)
+        catch_up_particle(&p, &cpu->setup->integrator, op->on_spare, slot);
 }
 
 void cpu_read_sums(Backend *backend, double sums[STEP_SUMS])
@@ -40,15 +48,26 @@ void cpu_read_sums(Backend *backend, double sums[STEP_SUMS])
             sums[k] += cpu->sums[index].step[k];
 }
 
-/* Its data are the sums over all ranks, if there are several. */
+/* An operation's data are the sums over all ranks, if there are several. */
+static const double *sums_for(Cpu *cpu, const StepOp *op, double own[STEP_SUMS])
+{
+    if (op->data)
+        return op->data;
+    cpu_read_sums(&cpu->backend, own);
+    return own;
+}
+
 void cpu_couple_step(Cpu *cpu, const StepOp *op, int64_t step)
 {
     const Coupling *coupling = &cpu->setup->coupling;
-    const double *sums = op->data;
     double own[STEP_SUMS];
-    if (!sums)
-        cpu_read_sums(&cpu->backend, own);
-    couple(coupling->thermostat.kind, coupling, &cpu->control, halves_of(op, step), sums ? sums : own);
+    couple(coupling->thermostat.kind, coupling, &cpu->control, halves_of(op, step), sums_for(cpu, op, own));
+}
+
+void cpu_book_heat_step(Cpu *cpu, const StepOp *op, int64_t step __attribute__((unused)))
+{
+    double own[STEP_SUMS];
+    cpu->control.baths.reservoir -= sums_for(cpu, op, own)[SUM_HEAT];
 }
 
 void cpu_scale_step(Cpu *cpu, const StepOp *op, int64_t step)

@@ -1,39 +1,52 @@
 #include "md/integrate/step_plan.h"
 
+#include "md/integrate/langevin.h"
+
 static void add(StepPlan *plan, bool wanted, StepOp op)
 {
     if (wanted)
         plan->op[plan->count++] = op;
 }
 
-static bool is_coupled(const StepRules *rules)
+static bool has_turn(int64_t every, int64_t age)
 {
-    return rules->has_thermostat || rules->integrator->moves_box;
+    return every > 0 && age >= 0 && age % every == 0;
 }
 
-static void list_closing(const StepRules *rules, Tally tally, StepPlan *plan)
+static void list_closing(const StepRules *rules, Tally tally, unsigned due, StepPlan *plan)
 {
-    const bool constrains = rules->integrator->constrains;
+    const bool constrains = rules->integrator->constrains, kicks = !rules->has_langevin;
     add(plan, true, (StepOp){STEP_FORCES, .tally = tally});
-    add(plan, true, (StepOp){rules->integrator->pushes ? STEP_PUSH : STEP_KICK, .closes = true});
-    add(plan, constrains, (StepOp){.kind = STEP_RATTLE});
+    add(plan, kicks, (StepOp){rules->integrator->pushes ? STEP_PUSH : STEP_KICK, .closes = true});
+    add(plan, kicks && constrains, (StepOp){.kind = STEP_RATTLE});
     for (int k = 0; k < rules->bath_count; k++)
         add(plan, true, rules->baths[k]);
-    add(plan, rules->has_langevin, (StepOp){.kind = STEP_LANGEVIN});
-    add(plan, rules->has_langevin && constrains, (StepOp){.kind = STEP_RATTLE});
     add(plan, constrains && tally != TALLY_NOTHING, (StepOp){STEP_CONSTRAINT_VIRIAL, .tally = tally});
-    add(plan, is_coupled(rules), (StepOp){STEP_SUM, .tally = tally});
+    add(plan, due, (StepOp){STEP_SUM, .tally = tally});
 }
 
-static void list_opening(const StepRules *rules, bool closes, bool opens, StepPlan *plan)
+/* `scale` is what the velocities still lack of thermostat and barostat. */
+static void list_verlet(const Integrator *integrator, StepOp scale, StepPlan *plan)
 {
-    const Integrator *integrator = rules->integrator;
-    const bool scales = closes && is_coupled(rules);
-    add(plan, scales || (opens && integrator->moves_box), (StepOp){STEP_COUPLE, closes, .opens = opens});
-    add(plan, scales || opens, (StepOp){STEP_SCALE, scales, .opens = opens});
-    add(plan, opens && integrator->pushes, (StepOp){STEP_PUSH, .opens = true});
-    add(plan, opens && integrator->constrains, (StepOp){.kind = STEP_SHAKE});
-    add(plan, opens, (StepOp){.kind = STEP_DRIFT});
+    add(plan, true, scale);
+    add(plan, integrator->pushes, (StepOp){STEP_PUSH, .opens = true});
+    add(plan, integrator->constrains, (StepOp){.kind = STEP_SHAKE});
+    add(plan, true, (StepOp){.kind = STEP_DRIFT});
+}
+
+static void list_langevin(const Integrator *integrator, StepOp scale, bool lags, StepPlan *plan)
+{
+    add(plan, integrator->pushes, scale);
+    add(plan, integrator->pushes && lags, (StepOp){STEP_PUSH, .closes = true});
+    add(plan, integrator->pushes, (StepOp){STEP_PUSH, .opens = true});
+    StepOp kick = integrator->pushes ? (StepOp){0} : scale;
+    kick.kind = STEP_LANGEVIN;
+    kick.parts = integrator->constrains ? LANGEVIN_KICKS : LANGEVIN_KICKS | LANGEVIN_DRIFTS;
+    add(plan, true, kick);
+    add(plan, integrator->constrains, (StepOp){STEP_RATTLE, .on_spare = true});
+    add(plan, integrator->constrains, (StepOp){.kind = STEP_SHAKE});
+    add(plan, integrator->constrains, (StepOp){STEP_LANGEVIN, .parts = LANGEVIN_DRIFTS});
+    add(plan, true, (StepOp){.kind = STEP_BOOK_HEAT});
 }
 
 /* Whether operation k is of this kind. If so it is taken out, since another kernel will do its work. */
@@ -56,31 +69,47 @@ static void fuse(const StepRules *rules, StepPlan *plan)
         }
         if (op[k].kind == STEP_SCALE || op[k].kind == STEP_OPEN_WATER)
             absorb(plan, k + 1, STEP_DRIFT);
-        if (op[k].kind == STEP_RATTLE && rules->fuses_water && !rules->has_langevin && absorb(plan, k + 1, STEP_SUM))
+        if (op[k].kind == STEP_RATTLE && rules->fuses_water && absorb(plan, k + 1, STEP_SUM))
             op[k].kind = STEP_CLOSE_WATER;
+        if (k > 0 && op[k].kind == STEP_OPEN_WATER && absorb(plan, k - 1, STEP_RATTLE))
+            op[k - 1].parts = 1;
     }
 
-    /* The last force's kernel takes over the kick, and then the sums or the next opening. Langevin's kernel sums the
-     * velocities anew. */
+    /* The last force's kernel takes over the kick, and then the sums or the next opening. */
     if (!absorb(plan, 1, STEP_KICK))
         return;
-    const int sum_at = plan->count > 1 && op[1].kind == STEP_LANGEVIN ? 2 : 1;
-    op[0].after = !rules->integrator->sums_dipole && absorb(plan, sum_at, STEP_SUM) ? THEN_CLOSE_AND_SUM
-                  : absorb(plan, 1, STEP_SCALE)                                     ? THEN_CLOSE_AND_OPEN
-                                                                                    : THEN_CLOSE;
+    op[0].after = !rules->integrator->sums_dipole && absorb(plan, 1, STEP_SUM) ? THEN_CLOSE_AND_SUM
+                  : absorb(plan, 1, STEP_SCALE)                                ? THEN_CLOSE_AND_OPEN
+                                                                               : THEN_CLOSE;
 }
 
-StepPlan plan_step(const StepRules *rules, bool closes, bool opens, bool measures)
+StepPlan plan_step(const StepRules *rules, int64_t age, bool closes, bool opens, bool measures)
 {
+    const unsigned due = (has_turn(rules->thermostat_every, age) ? THERMOSTAT_ACTS : 0) |
+                         (has_turn(rules->box_every, age - 1) ? BOX_HAS_MOVED : 0) |
+                         (has_turn(rules->box_every, age) ? BOX_WILL_MOVE : 0);
+    const Tally tally = measures ? TALLY_ALL : due && rules->box_every > 0 ? TALLY_DIAGONAL : TALLY_NOTHING;
+    const StepOp scale = {STEP_SCALE, closes && due, opens, .due = due};
     StepPlan plan;
     plan.count = 0;
     if (closes)
-        list_closing(rules,
-                     measures                       ? TALLY_ALL
-                     : rules->integrator->moves_box ? TALLY_DIAGONAL
-                                                    : TALLY_NOTHING,
-                     &plan);
-    list_opening(rules, closes, opens, &plan);
+        list_closing(rules, tally, due, &plan);
+    add(&plan, scale.closes || (opens && due & BOX_WILL_MOVE), (StepOp){STEP_COUPLE, scale.closes, opens, .due = due});
+    if (!opens)
+        add(&plan, scale.closes, scale);
+    else if (rules->has_langevin)
+        list_langevin(rules->integrator, scale, age > 0, &plan);
+    else
+        list_verlet(rules->integrator, scale, &plan);
     fuse(rules, &plan);
+    return plan;
+}
+
+StepPlan plan_catching_up(const StepRules *rules, bool on_spare)
+{
+    StepPlan plan;
+    plan.count = 0;
+    add(&plan, true, (StepOp){STEP_CATCH_UP, .on_spare = on_spare});
+    add(&plan, rules->integrator->constrains, (StepOp){STEP_RATTLE, .on_spare = on_spare});
     return plan;
 }

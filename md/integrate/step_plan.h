@@ -3,6 +3,8 @@
  *     barostat, half a kick, SHAKE, drift  |  forces, half a kick, RATTLE, baths, barostat, thermostat
  *                 opening                                          closing
  *
+ * A Langevin step opens with both half kicks, and has its noise within the drift (langevin.h).
+ *
  * A plan covers the closing of one step and the opening of the next, or either alone. */
 #ifndef MD_INTEGRATE_STEP_PLAN_H
 #define MD_INTEGRATE_STEP_PLAN_H
@@ -18,7 +20,8 @@ extern "C" {
 #define STEP_KINDS(X)                                                                                                  \
     X(PUSH, push)     /* Half a kick in a magnetic field, or at relativistic speeds. */                                \
     X(SHAKE, shake) X(RATTLE, rattle) X(CONSTRAINT_VIRIAL, constraint_virial)                                          \
-    X(ELECTRONS, electrons) X(LANGEVIN, langevin)                                                                      \
+    X(ELECTRONS, electrons) X(LANGEVIN, langevin) X(CATCH_UP, catch_up)                                                \
+    X(BOOK_HEAT, book_heat) /* Takes what a Langevin bath has given out of the reservoir. */                           \
     X(SUM, sum)       /* Sums kinetic energy and virial for the thermostat and the barostat. */                        \
     X(COUPLE, couple) /* Advances their own variables. */                                                              \
     X(SCALE, scale)   /* Scales the velocities, and gives the opening half kick. */                                    \
@@ -29,7 +32,7 @@ extern "C" {
 #define AS_KIND(id, prefix) STEP_##id,
 typedef enum {
     STEP_KINDS(AS_KIND) STEP_CLOSE_WATER, /* RATTLE and SUM in one kernel. Only a GPU has these two. */
-    STEP_OPEN_WATER,                      /* SCALE, SHAKE and DRIFT. */
+    STEP_OPEN_WATER,                      /* SCALE, SHAKE and DRIFT, and with `parts` the RATTLE before them. */
     STEP_FORCES,                          /* The driver calls the forces itself. */
     STEP_KICK,                            /* Always fused into the forces. */
 } StepKind;
@@ -38,6 +41,8 @@ typedef enum {
 typedef struct {
     StepKind kind;
     bool closes, opens;
+    bool on_spare;       /* It changes the spare velocities. */
+    unsigned due, parts; /* The latter are its kind's own. */
     Tally tally;
     AfterForces after;
     const void *data; /* Its kind's own. */
@@ -45,17 +50,18 @@ typedef struct {
 
 static inline StepHalves halves_of(const StepOp *op, int64_t step)
 {
-    const StepHalves halves = {step, op->closes, op->opens};
+    const StepHalves halves = {step, op->closes, op->opens, op->due};
     return halves;
 }
 
-enum { MAX_BATHS = 8, MAX_STEP_OPS = MAX_BATHS + 12 };
+enum { MAX_BATHS = 8, MAX_STEP_OPS = MAX_BATHS + 16 };
 
 /* All that a plan depends on. */
 typedef struct {
     const Integrator *integrator;
-    bool has_thermostat, has_langevin;
-    int bath_count; /* Declared operations, which change velocities after the closing kick. */
+    bool has_langevin;
+    int64_t thermostat_every, box_every; /* Steps between the turns of each; 0 for none. */
+    int bath_count;                      /* Declared operations, which change velocities after the closing kick. */
     StepOp baths[MAX_BATHS];
     bool fuses_water; /* Whether the back end can. */
 } StepRules;
@@ -65,8 +71,11 @@ typedef struct {
     StepOp op[MAX_STEP_OPS];
 } StepPlan;
 
-/* It touches no device, so the order on a GPU can be tested without one. */
-StepPlan plan_step(const StepRules *rules, bool closes, bool opens, bool measures);
+/* `age` counts the stage's steps. It touches no device, so the order on a GPU can be tested without one. */
+StepPlan plan_step(const StepRules *rules, int64_t age, bool closes, bool opens, bool measures);
+
+/* Brings the velocities of a Langevin stage up to their step, or leaves that result in the spare ones. */
+StepPlan plan_catching_up(const StepRules *rules, bool on_spare);
 
 #ifdef __cplusplus
 }

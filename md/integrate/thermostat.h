@@ -1,9 +1,8 @@
-/* The thermostats. Each acts once a step, after the closing kick. All but Langevin's scale every velocity by one
- * factor, which follows from the kinetic energy. Temperatures are energies here: kT. */
+/* The thermostats that scale every velocity by one factor, which follows from the kinetic energy. Each acts every few
+ * steps, after the closing kick, for all of them at once. Temperatures are energies here: kT. */
 #ifndef MD_INTEGRATE_THERMOSTAT_H
 #define MD_INTEGRATE_THERMOSTAT_H
 
-#include "md/math/dither.h"
 #include "md/math/random.h"
 #include "md/model/stage.h"
 #include "md/model/state.h"
@@ -11,8 +10,9 @@
 typedef struct {
     MdThermostatKind kind;
     double kt[2], tau;
-    double decay; /* exp(-dt/tau) */
-    double dof;   /* The degrees of freedom that it acts on. */
+    double interval; /* The time between its turns. */
+    double decay;    /* exp(-interval/tau) */
+    double dof;      /* The degrees of freedom that it acts on. */
     int64_t every, ramp_steps;
 } Thermostat;
 
@@ -43,8 +43,8 @@ MD_INLINE double chain_mass(const Thermostat *thermostat, double kt, double tau)
 /* A Nosé-Hoover chain over dt (Martyna, Tuckerman, Tobias and Klein, Mol. Phys. 87, 1117, 1996). `rate` holds its
  * thermostats' friction rates, `mass` is a thermostat's for one degree of freedom, and `twice_kinetic` is for one
  * too. */
-MD_INLINE double chain_factor(double rate[MD_CHAIN_LENGTH], double mass, double dof, double twice_kinetic, double kt,
-                              double dt)
+MD_INLINE double chain_step(double rate[MD_CHAIN_LENGTH], double mass, double dof, double twice_kinetic, double kt,
+                            double dt)
 {
     const double half_kick = 0.5 * dt / mass;
     double damping[MD_CHAIN_LENGTH], factor = 1;
@@ -63,6 +63,20 @@ MD_INLINE double chain_factor(double rate[MD_CHAIN_LENGTH], double mass, double 
     return factor;
 }
 
+/* The same for the time of `steps` steps. Far from equilibrium a chain is much faster than 1/tau, and goes in parts. */
+MD_INLINE double chain_factor(double rate[MD_CHAIN_LENGTH], double mass, double dof, double twice_kinetic, double kt,
+                              double time, int64_t steps)
+{
+    const double first = fabs(rate[0]) + time / mass * fabs(twice_kinetic - kt);
+    const double turn2 = time * time * (dof * first * first + rate[1] * rate[1] + rate[2] * rate[2]);
+    const int parts = turn2 < 0.25 ? 1 : (int)fmin(fmin((double)steps, 1000.0), ceil(2 * sqrt(turn2)));
+    const double dt = parts == 1 ? time : time / parts;
+    double factor = 1;
+    for (int part = 0; part < parts; part++)
+        factor *= chain_step(rate, mass, dof, twice_kinetic * factor * factor, kt, dt);
+    return factor;
+}
+
 /* Bussi, Donadio and Parrinello, J. Chem. Phys. 126, 014101 (2007), equation A7. */
 MD_INLINE double bussi_factor(const Thermostat *thermostat, double target_ratio, uint64_t seed, int64_t step)
 {
@@ -71,45 +85,26 @@ MD_INLINE double bussi_factor(const Thermostat *thermostat, double target_ratio,
     return sqrt(along * along + fraction * random_chi_squared(seed, FOR_BUSSI, step, thermostat->dof - 1));
 }
 
-/* No factor can heat particles at rest, so a stage first gives them a little heat (stir_from_rest). */
+/* No factor can heat particles at rest, so a stage first gives them a little heat (prepare_thermostat). */
 MD_INLINE double thermostat_factor(MdThermostatKind kind, const Thermostat *thermostat, double chain[MD_CHAIN_LENGTH],
-                                   double twice_kinetic, double dt, uint64_t seed, int64_t step, int64_t first_step)
+                                   double twice_kinetic, uint64_t seed, int64_t step, int64_t first_step)
 {
     if (!(twice_kinetic > 0 && thermostat->dof > 0))
         return 1;
     const double kt = thermostat_target(thermostat, step - first_step), present = twice_kinetic / thermostat->dof;
     switch (kind) {
     case MD_RESCALE:
-        return (step - first_step) % thermostat->every == 0 ? sqrt(kt / present) : 1;
+        return sqrt(kt / present);
     case MD_BERENDSEN:
         return sqrt(thermostat->decay + (1 - thermostat->decay) * kt / present);
     case MD_NOSE_HOOVER:
-        return chain_factor(chain, chain_mass(thermostat, kt, thermostat->tau), thermostat->dof, present, kt, dt);
+        return chain_factor(chain, chain_mass(thermostat, kt, thermostat->tau), thermostat->dof, present, kt,
+                            thermostat->interval, thermostat->every);
     case MD_BUSSI:
         return bussi_factor(thermostat, kt / present, seed, step);
     default:
         return 1;
     }
-}
-
-/* Friction and noise over one step, solved exactly. */
-typedef struct {
-    float loss;  /* 1 - exp(-dt/tau) */
-    float noise; /* The kick to a particle of unit mass. */
-} Langevin;
-
-MD_INLINE Langevin langevin_at(const Thermostat *thermostat, int64_t steps_into_stage)
-{
-    const double variance =
-        (1 - thermostat->decay * thermostat->decay) * thermostat_target(thermostat, steps_into_stage);
-    const Langevin langevin = {(float)(1 - thermostat->decay), (float)sqrt(variance)};
-    return langevin;
-}
-
-MD_INLINE Vec3 langevin_velocity(Langevin langevin, Vec3 velocity, float inverse_mass, Vec3 normals, int64_t step)
-{
-    const Vec3 change = plus_scaled(scaled(velocity, -langevin.loss), langevin.noise * sqrtf(inverse_mass), normals);
-    return dithered_plus(velocity, change, dither_at(step, false));
 }
 
 #endif

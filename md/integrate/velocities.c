@@ -1,5 +1,8 @@
 /* The velocities with which a stage begins: drawn at exactly a temperature with no net momentum, or kept. */
+#include <stdlib.h>
+
 #include "md/driver/simulation.h"
+#include "md/model/memory.h"
 #include "md/model/tensor.h"
 #include "md/model/threads.h"
 
@@ -24,13 +27,12 @@ typedef struct {
     double momentum[3], mass, twice_kinetic;
 } Moments;
 
-/* Over all ranks, of a group or of everyone. */
-static bool sum_moments(const MdSimulation *sim, const MdState *state, const uint8_t *member, Moments *sum,
-                        MdError *err)
+/* Over all ranks. */
+static bool sum_moments(const MdSimulation *sim, const MdState *state, Moments *sum, MdError *err)
 {
     *sum = (Moments){0};
     for (int slot = 0; slot < sim->count; slot++) {
-        const double mass = !member || member[state->particle[slot]] ? mass_in(sim, state, slot) : 0;
+        const double mass = mass_in(sim, state, slot);
         for (int axis = 0; axis < 3; axis++) {
             const double v = state->velocity[slot][axis];
             sum->momentum[axis] += mass * v;
@@ -44,7 +46,7 @@ static bool sum_moments(const MdSimulation *sim, const MdState *state, const uin
 static bool bring_to_temperature(const MdSimulation *sim, double kt, MdState *state, MdError *err)
 {
     Moments sum;
-    if (!sum_moments(sim, state, NULL, &sum, err))
+    if (!sum_moments(sim, state, &sum, err))
         return false;
 
     /* One particle alone has no motion but that of its centre of mass, and one tied to a frozen one may not drift. */
@@ -130,21 +132,25 @@ static double twice_drift_energy(const MdSimulation *sim, const Moments *sum)
 }
 
 /* Adds heat to the thermostat's group, and keeps what motion it has. */
-static bool stir(MdSimulation *sim, double kt, MdState *state, MdError *err)
+static bool stir(MdSimulation *sim, double kt, MdError *err)
 {
     const uint8_t *member = present_stage(sim)->thermostat.member;
-    MdState heat = {0};
-    const bool drawn =
-        md_read_state(sim, 0, &heat, err) && draw_velocities(sim, kt, (uint32_t)sim->progress.stage + 1, &heat, err);
-    for (int slot = 0; drawn && slot < sim->count; slot++)
-        for (int axis = 0; axis < 3 && (!member || member[state->particle[slot]]); axis++)
-            state->velocity[slot][axis] += heat.velocity[slot][axis];
-    md_state_free(&heat);
-    return drawn && obey_constraints(sim, state, err) && convert_velocities(sim, 0, state, err) &&
-           load_state(sim, state, false, err);
+    MdState state = {0};
+    const bool read = md_read_state(sim, 0, &state, err);
+    MdState heat = state; /* The same slots, with other velocities. */
+    heat.velocity = read ? md_allocate(sim->count, sizeof *heat.velocity, "velocities", err) : NULL;
+    bool stirred = heat.velocity && draw_velocities(sim, kt, (uint32_t)sim->progress.stage + 1, &heat, err);
+    for (int slot = 0; stirred && slot < sim->count; slot++)
+        for (int axis = 0; axis < 3 && (!member || member[state.particle[slot]]); axis++)
+            state.velocity[slot][axis] += heat.velocity[slot][axis];
+    stirred = stirred && obey_constraints(sim, &state, err) && convert_velocities(sim, 0, &state, err) &&
+              load_state(sim, &state, false, err);
+    free(heat.velocity);
+    md_state_free(&state);
+    return stirred;
 }
 
-/* Of all particles, without fetching them. It leaves out the mass, and with a thermostat on a group the momentum. */
+/* Of the thermostat's group, without fetching it. It leaves out the mass, and for a part of all the momentum. */
 static bool sum_moments_in_place(MdSimulation *sim, Moments *sum, MdError *err)
 {
     double sums[STEP_SUMS];
@@ -154,44 +160,35 @@ static bool sum_moments_in_place(MdSimulation *sim, Moments *sum, MdError *err)
     sim->backend->ops->read_sums(sim->backend, sums);
     *sum = (Moments){0};
     for (int axis = 0; axis < 3; axis++) {
-        sum->momentum[axis] = sums[SUM_MOMENTUM + axis];
+        sum->momentum[axis] = sim->setup.integrator.has_group ? 0 : sums[SUM_MOMENTUM + axis];
         sum->twice_kinetic += sums[SUM_KINETIC + axis];
     }
     return md_comm_combine(comm_of(sim), MD_SUM, (double *)sum, sizeof *sum / sizeof(double), err);
 }
 
-bool stir_from_rest(MdSimulation *sim, MdError *err)
+static void note_drift(MdSimulation *sim, const Moments *sum, bool may_be_noise)
 {
-    if (!scales_velocities(sim))
-        return true;
-    /* A trace of heat lets a thermostat warm the system at its own pace. A chain would overshoot many times over. */
-    const Thermostat *thermostat = &sim->setup.coupling.thermostat;
-    const double kt = thermostat_target(thermostat, 1), trace = 1e-3 * kt;
-    Moments sum = {0};
-    if (!sim->setup.integrator.has_group && !sum_moments_in_place(sim, &sum, err))
-        return false;
-    if (sum.twice_kinetic - 1.001 * twice_drift_energy(sim, &sum) > trace * thermostat->dof)
-        return true;
-    MdState state = {0};
-    bool stirred = md_read_state(sim, 0, &state, err) &&
-                   sum_moments(sim, &state, present_stage(sim)->thermostat.member, &sum, err);
-    if (stirred && sum.twice_kinetic - twice_drift_energy(sim, &sum) < 0.1 * trace * thermostat->dof)
-        stirred = stir(sim, thermostat->kind == MD_NOSE_HOOVER ? kt : trace, &state, err);
-    md_state_free(&state);
-    return stirred;
-}
-
-bool note_drift(MdSimulation *sim, bool may_be_noise, MdError *err)
-{
-    double *drift = sim->control.baths.drift;
-    Moments sum = {0};
-    const bool summed =
-        !scales_velocities(sim) || sim->setup.coupling.inverse_mass == 0 || sum_moments_in_place(sim, &sum, err);
     /* In units of kT. Thermal motion puts over 30 into three degrees of freedom once in a million times; rounding gives
      * far less. */
     const double least = may_be_noise ? 30 : 1e-4;
-    const bool is_real = twice_drift_energy(sim, &sum) * sim->dof > least * sum.twice_kinetic;
+    const bool is_real = twice_drift_energy(sim, sum) * sim->dof > least * sum->twice_kinetic;
     for (int axis = 0; axis < 3; axis++)
-        drift[axis] = is_real ? sum.momentum[axis] * sim->setup.coupling.inverse_mass : 0;
-    return summed;
+        sim->control.baths.drift[axis] = is_real ? sum->momentum[axis] * sim->setup.coupling.inverse_mass : 0;
+}
+
+bool prepare_thermostat(MdSimulation *sim, bool may_stir, bool drift_may_be_noise, MdError *err)
+{
+    Moments sum = {0};
+    if (scales_velocities(sim) && !sum_moments_in_place(sim, &sum, err))
+        return false;
+    /* A trace of heat lets a thermostat warm the system at its own pace. A chain would overshoot many times over. */
+    const Thermostat *thermostat = &sim->setup.coupling.thermostat;
+    const double kt = thermostat_target(thermostat, 1), trace = 1e-3 * kt, rounding = 1e-6 * sum.twice_kinetic;
+    const bool is_at_rest =
+        sum.twice_kinetic - twice_drift_energy(sim, &sum) - rounding < 0.1 * trace * thermostat->dof;
+    if (may_stir && scales_velocities(sim) && kt > 0 && is_at_rest &&
+        !(stir(sim, thermostat->kind == MD_NOSE_HOOVER ? kt : trace, err) && sum_moments_in_place(sim, &sum, err)))
+        return false;
+    note_drift(sim, &sum, drift_may_be_noise);
+    return true;
 }

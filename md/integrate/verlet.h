@@ -14,7 +14,7 @@ typedef struct {
     float largest_acceleration; /* Beyond it, the run has blown up. */
     bool reflects[3], any_wall;
     bool constrains; /* Constraints then come between the opening kick and the drift. */
-    bool minimizes, moves_box;
+    bool minimizes;
     bool pushes;                        /* Kicks are then Vay's, in a kernel of their own. */
     Vec3 magnetic;                      /* The applied q B, for a fixed-point charge of 1. */
     double inverse_c, signal_inverse_c; /* The first is 0 unless the stage is relativistic. */
@@ -83,26 +83,27 @@ MD_INLINE bool reflect(const Particles *p, const Control *control, const Integra
 
 enum { MOST_BOUNCES = 32 };
 
-MD_INLINE uint32_t whole_quanta(float quanta, int64_t step)
+MD_INLINE uint32_t whole_quanta(float quanta, float dither)
 {
-    return (uint32_t)(int32_t)rintf(quanta + dither_at(step, true));
+    return (uint32_t)(int32_t)rintf(quanta + dither);
 }
 
-/* Moves a particle on from where it stands at `step`, and stores its velocity. */
-MD_INLINE void drift(const Particles *p, Control *control, const Integrator *integrator, int64_t step, int slot,
-                     Vec4 velocity)
+/* Moves a particle on from where it stands at `step`, at a mean velocity, and stores its last one. */
+MD_INLINE void drift_at(const Particles *p, Control *control, const Integrator *integrator, int64_t step, int slot,
+                        Vec3 mean, Vec4 velocity)
 {
     FixedPosition position = p->position[slot];
-    Vec3 move = transform(&control->to_quanta, true, scaled(velocity.xyz, integrator->dt));
+    Vec3 move = transform(&control->to_quanta, true, scaled(mean, integrator->dt));
     /* In a tilted box, one wall can throw a particle through another. */
     for (int round = 0; integrator->any_wall && round < MOST_BOUNCES; round++)
         if (!reflect(p, control, integrator, slot, &move, &velocity.xyz) || !is_tilted(&control->metric))
             break;
 
     if (dot(move, move) < 0x1p58F) {
-        position.x += whole_quanta(move.x, step);
-        position.y += whole_quanta(move.y, step);
-        position.z += whole_quanta(move.z, step);
+        const float dither = dither_at(step_of_run(control, step), true);
+        position.x += whole_quanta(move.x, dither);
+        position.y += whole_quanta(move.y, dither);
+        position.z += whole_quanta(move.z, dither);
         mark_move(p, control, step + 1, slot, position);
     } else { /* Too far for a position to follow without wrapping. */
         p->anchor[slot][0] += move.x * control->quantum[0];
@@ -114,36 +115,61 @@ MD_INLINE void drift(const Particles *p, Control *control, const Integrator *int
     p->velocity[slot] = velocity;
 }
 
+MD_INLINE void drift(const Particles *p, Control *control, const Integrator *integrator, int64_t step, int slot,
+                     Vec4 velocity)
+{
+    drift_at(p, control, integrator, step, slot, velocity.xyz, velocity);
+}
+
+/* What thermostat and barostat do between two force evaluations. */
+enum {
+    THERMOSTAT_ACTS = 1,
+    BOX_HAS_MOVED = 2, /* In the step that closes. */
+    BOX_WILL_MOVE = 4, /* In the next. */
+};
+
 /* Between two force evaluations, one step closes and the next opens. This says which of the two to do. */
 typedef struct {
     int64_t step;
     bool closes, opens;
+    unsigned due;
 } StepHalves;
 
-/* After the closing kick: applies what thermostat and barostat have decided, and opens the next step. */
-MD_INLINE void scale_and_open(const Particles *p, Control *control, const Integrator *integrator, StepHalves halves,
-                              int slot)
+/* A velocity after the closing kick, with what thermostat and barostat have decided. */
+MD_INLINE Vec4 coupled_velocity(const Particles *p, const Control *control, const Integrator *integrator,
+                                StepHalves halves, int slot)
 {
+    const int64_t step = step_of_run(control, halves.step);
     Vec4 velocity = p->velocity[slot];
     if (halves.closes)
         velocity.xyz = changed(velocity.xyz, control->closing_change[is_in_bath(p, integrator, slot) ? 0 : 1],
-                               control->closing_shift, scrambled_dither_at(halves.step));
-    if (!halves.opens) {
-        p->velocity[slot] = velocity;
-        return;
-    }
-    const Vec4 force = p->force[slot];
-    const float dither = dither_at(halves.step, true);
-    if (integrator->moves_box)
-        velocity.xyz = changed(velocity.xyz, control->opening_change, vec3(0, 0, 0), dither);
+                               control->closing_shift, scrambled_dither_at(step));
+    if (halves.opens && halves.due & BOX_WILL_MOVE)
+        velocity.xyz = changed(velocity.xyz, control->opening_change, vec3(0, 0, 0), dither_at(step, true));
+    return velocity;
+}
+
+/* The same after the opening half kick, unless Vay's kernel gives that. */
+MD_INLINE Vec4 opening_velocity(const Particles *p, Control *control, const Integrator *integrator, StepHalves halves,
+                                int slot)
+{
+    const Vec4 velocity = coupled_velocity(p, control, integrator, halves, slot), force = p->force[slot];
     if (has_blown_up(integrator, force.xyz, velocity.w))
         raise_fault(control, FAULT_FORCE, halves.step);
-    else if (integrator->pushes)
-        p->velocity[slot] = velocity;
-    else if (integrator->constrains)
-        p->velocity[slot] = half_kick(integrator, velocity, force.xyz, dither);
+    else if (!integrator->pushes)
+        return half_kick(integrator, velocity, force.xyz, dither_at(step_of_run(control, halves.step), true));
+    return velocity;
+}
+
+MD_INLINE void scale_and_open(const Particles *p, Control *control, const Integrator *integrator, StepHalves halves,
+                              int slot)
+{
+    if (!halves.opens)
+        p->velocity[slot] = coupled_velocity(p, control, integrator, halves, slot);
+    else if (integrator->pushes || integrator->constrains)
+        p->velocity[slot] = opening_velocity(p, control, integrator, halves, slot);
     else
-        drift(p, control, integrator, halves.step, slot, half_kick(integrator, velocity, force.xyz, dither));
+        drift(p, control, integrator, halves.step, slot, opening_velocity(p, control, integrator, halves, slot));
 }
 
 /* The drift of a step whose kicks have kernels of their own. In a relativistic stage the stored velocity is gamma v. */

@@ -30,11 +30,7 @@ MD_INLINE float scrambled_dither_at(int64_t step)
 /* At a power of two the places on its two sides differ, so the one that the dither points to counts. */
 MD_INLINE float dithered_sum(float x, float change, float dither)
 {
-#ifdef __CUDA_ARCH__
-    const float leading_bit = float_of(bits_of(x * dither < 0 ? x * (1 - 0x1p-24F) : x) & 0x7f800000);
-#else /* The same, with no branch for a CPU to mispredict. */
     const float leading_bit = float_of((bits_of(x) - (x * dither < 0)) & 0x7f800000);
-#endif
     return x + madd(leading_bit, 0x1p-23F * dither, change);
 }
 

@@ -14,7 +14,7 @@ typedef struct {
     MdThermostatKind kind;
     double temperature[2]; /* At the start and at the end of the stage. */
     double tau;
-    int64_t every;         /* For `rescale`. */
+    int64_t every;         /* Steps between its turns; 0 leaves it to a rule. `langevin` acts in every step. */
     const uint8_t *member; /* [particle]: a group's members, or NULL for everyone. Not owned. */
 } MdThermostat;
 
@@ -35,6 +35,7 @@ typedef struct {
     MdPressureTarget target;
     double tau;
     double compressibility; /* For `c-rescale`. */
+    int64_t every;          /* As a thermostat's. With a strain rate it acts in every step. */
 } MdBarostat;
 
 typedef struct {

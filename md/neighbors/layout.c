@@ -1,5 +1,7 @@
 #include "md/neighbors/layout.h"
 
+#include <stdlib.h>
+
 #include "md/neighbors/layout_shape.h"
 
 enum {
@@ -90,7 +92,7 @@ static int choose_lanes(const LayoutRequest *request, double neighbors)
     while (request->on_gpu && !request->needs->plain_lists && lanes < MOST_LANES && neighbors >= 24 * lanes &&
            (double)request->count * lanes < FEW_THREADS * sqrt(fmax(1, neighbors / 100)))
         lanes *= 2;
-    return lanes;
+    return getenv("K_LANES") ? atoi(getenv("K_LANES")) : lanes;
 }
 
 static void number_cells(int count, Grid *grid)

@@ -41,7 +41,7 @@ void declare_energy_column(Setup *setup, const char *name, int force)
 
 double read_tail(const MdSimulation *sim, const Column *column __attribute__((unused)))
 {
-    return sim->tail.energy / upright_volume(sim->control.baths.edge) * sim->scales.energy;
+    return sim->tail.energy / upright_volume(sim->sums.baths.edge) * sim->scales.energy;
 }
 
 double read_coulomb(const MdSimulation *sim, const Column *column __attribute__((unused)))
@@ -59,7 +59,7 @@ double read_field_energy(const MdSimulation *sim, const Column *column __attribu
         charge += sim->model->system.charge[k];
     for (int k = 0; k < 3; k++) {
         double edge[3];
-        rotate_back(sim->rotation, sim->control.baths.edge[k], sim->scales.length, edge);
+        rotate_back(sim->rotation, sim->sums.baths.edge[k], sim->scales.length, edge);
         for (int axis = 0; axis < 3; axis++)
             energy -= sim->model->field.electric[axis] * edge[axis] * sim->sums.sum[THERMO_DIPOLE + k] /
                       sim->setup.coulomb_plan.per_charge;

@@ -11,6 +11,8 @@ enum {
     THERMO_SPEED2,
     THERMO_FORCE2,
     THERMO_KINETIC_ENERGY,
+    THERMO_LACKING_ENERGY, /* What the closing kick will add to that, where velocities lag. */
+    THERMO_ENERGY,
     THERMO_COULOMB,
     THERMO_DIPOLE,                             /* Fixed-point charges times unwrapped fractions. */
     THERMO_LARGEST_FORCE2 = THERMO_DIPOLE + 3, /* A maximum, not a sum. */
@@ -23,7 +25,14 @@ typedef struct {
     double sum[THERMO_SUMS];
     double energy[MAX_FORCES]; /* Of each force that has one, with all before it. */
     double declared[MAX_DECLARED_SUMS];
+    MdBaths baths; /* At that step. */
 } ThermoSums;
+
+typedef struct {
+    double inverse_c;
+    bool with_dipole;
+    bool lags; /* The spare velocities are then those at the step. */
+} ThermoRules;
 
 MD_INLINE double combine_sums(int k, double a, double b)
 {
@@ -41,12 +50,12 @@ MD_INLINE double wide_dot(Vec3 a, Vec3 b)
     return along(widened(a), widened(b));
 }
 
-MD_INLINE void add_thermo_sums(const Particles *p, const Control *control, double inverse_c, bool with_dipole, int slot,
+MD_INLINE void add_thermo_sums(const Particles *p, const Control *control, ThermoRules rules, int slot,
                                double sum[THERMO_SUMS])
 {
     if (p->coulomb)
         sum[THERMO_COULOMB] += p->coulomb[slot];
-    if (with_dipole) {
+    if (rules.with_dipole) {
         double fraction[3];
         present_fraction(p, control, slot, fraction);
         for (int axis = 0; axis < 3; axis++)
@@ -55,14 +64,19 @@ MD_INLINE void add_thermo_sums(const Particles *p, const Control *control, doubl
     for (int k = 0; k < 6; k++)
         sum[THERMO_VIRIAL + k] += p->virial[(int64_t)k * p->count + slot];
     const Vec4 velocity = p->velocity[slot], force = p->force[slot];
+    sum[THERMO_ENERGY] += force.w;
     if (velocity.w == 0)
         return;
     const double mass = 1.0 / velocity.w, x = velocity.xyz.x, y = velocity.xyz.y, z = velocity.xyz.z;
-    const double gamma = gamma_of(widened(velocity.xyz), inverse_c),
+    const double gamma = gamma_of(widened(velocity.xyz), rules.inverse_c),
                  products[6] = {x * x, y * y, z * z, x * y, x * z, y * z};
     for (int k = 0; k < 6; k++)
         sum[THERMO_KINETIC + k] += mass / gamma * products[k];
     sum[THERMO_KINETIC_ENERGY] += mass / (1 + gamma) * wide_dot(velocity.xyz, velocity.xyz);
+    if (rules.lags) {
+        const Vec3 at_step = p->spare[slot].xyz;
+        sum[THERMO_LACKING_ENERGY] += mass / 2 * (wide_dot(at_step, at_step) - wide_dot(velocity.xyz, velocity.xyz));
+    }
     const double force2 = wide_dot(force.xyz, force.xyz);
     sum[THERMO_POWER] += wide_dot(force.xyz, velocity.xyz);
     sum[THERMO_SPEED2] += wide_dot(velocity.xyz, velocity.xyz);

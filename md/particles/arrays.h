@@ -121,6 +121,7 @@ static inline Particles particles_at(const Arrays *arrays, int64_t step)
                          (Vec4 *)at[ARRAY_VELOCITY],
                          (Vec4 *)at[ARRAY_FORCE],
                          (float *)at[ARRAY_SPARE_ANCHOR],
+                         (Vec4 *)at[ARRAY_SPARE_BUILT],
                          (float *)at[ARRAY_COULOMB],
                          (int *)at[ARRAY_SLOT_OF],
                          (Vec4 *)at[ARRAY_MAGNETIC],

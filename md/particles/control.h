@@ -23,9 +23,9 @@ typedef struct MD_ALIGNED {
     int64_t stale_step; /* The lists must be inspected, or built again, first. */
     int64_t stop_step;  /* There was a fault, or too little room. */
 
-    int64_t
-        inspected_step; /* From here on the lists are inspected before each step, so a stray need not halt the run. */
-    int64_t stray_step; /* The first with a stray. */
+    int64_t inspected_step; /* From here on the lists are inspected before each step, and a stray halts nothing. */
+    int64_t stray_step;     /* The first with a stray. */
+    int64_t epoch;          /* On a GPU, these four and the kernels' arguments count from this step. */
     bool lists_are_spent;
 
     Metric metric;    /* From quanta to lengths. */
@@ -48,6 +48,16 @@ typedef struct MD_ALIGNED {
     double most_growth; /* Of an edge between builds, as a factor. */
 } Control;
 
+/* For noise and ramps. Counting from an epoch gives a GPU's kernels the same arguments again and again. */
+MD_INLINE int64_t step_of_run(const Control *control __attribute__((unused)), int64_t step)
+{
+#ifdef __CUDA_ARCH__
+    return control->epoch + step;
+#else
+    return step;
+#endif
+}
+
 MD_INLINE bool is_halted(const Control *control, int64_t step)
 {
     return (step >= control->stale_step) | (step >= control->stop_step);
@@ -59,14 +69,18 @@ MD_INLINE void raise_fault(Control *control, Fault fault, int64_t step)
     control->stop_step = step;
 }
 
-/* False, with the run stopped until there is more room, if the arrays by neighbour have too few rows. */
-MD_INLINE bool neighbors_fit(int count, int capacity, Control *control, int64_t step)
+/* Stops the run until the arrays by neighbour have more rows. */
+MD_INLINE void ask_for_neighbors(int capacity, Control *control, int64_t step)
 {
-    if (count <= capacity)
-        return true;
     control->shortfall.neighbors = capacity + 1;
     control->stop_step = step;
-    return false;
+}
+
+MD_INLINE bool neighbors_fit(int count, int capacity, Control *control, int64_t step)
+{
+    if (count > capacity)
+        ask_for_neighbors(capacity, control, step);
+    return count <= capacity;
 }
 
 MD_INLINE void spend_lists(Control *control, int64_t step)

@@ -179,6 +179,13 @@ void display_begin(Display *display, const Run *run, const RunNews *news)
     fflush(stdout);
 }
 
+void display_row(void *display, const Run *run, const MdThermo *thermo)
+{
+    erase_bar(display);
+    if (!((Display *)display)->quiet)
+        print_row(display, md_units(run->input->model.units), thermo);
+}
+
 void display_news(Display *display, const Run *run, const RunNews *news)
 {
     if (news->began_stage || news->wrote_row || news->ended_stage)

@@ -15,6 +15,7 @@ typedef struct {
 Display display_start(bool quiet, bool is_mute);
 
 void display_begin(Display *display, const Run *run, const RunNews *news);
+void display_row(void *display, const Run *run, const MdThermo *thermo);
 void display_news(Display *display, const Run *run, const RunNews *news);
 
 /* `stop_reason` is NULL if the run has finished. */

@@ -70,6 +70,8 @@ static bool set_up_goes_on(Program *program)
 static bool run_to_the_end(Program *program, Run *run)
 {
     RunNews news;
+    run->show_row = display_row;
+    run->display = &program->display;
     while (!run_is_finished(run) && !program->stop_reason) {
         /* The engine's calls shorten towards the deadline, so that the last does not overshoot it. */
         const double seconds = fmin(SECONDS_PER_CALL, seconds_left(program, run) / 4);

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "md/analysis/free_charge.h"
+#include "md/model/free_charge.h"
 
 /* The box of the last frame, scaled to the mean volume. */
 static bool find_mean_box(Analysis *analysis, MdBox *box)

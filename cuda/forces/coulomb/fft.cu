@@ -60,6 +60,8 @@ void Fft::plan(Device &device, const Mesh &mesh)
     if (!c.loaded && device.ok())
         md_fail(&device.failure, MD_FAILURE,
                 "`pme` on a GPU needs %s, from the CUDA Toolkit; add its folder to LD_LIBRARY_PATH", c.name.c_str());
+    device.wait();
+    device.replay.forget();
     release();
     size_t most_bytes = 1;
     for (cufftType type : {CUFFT_R2C, CUFFT_C2R}) {
@@ -79,12 +81,12 @@ void Fft::plan(Device &device, const Mesh &mesh)
 
 void Fft::forward(Device &device, float *nodes, Amplitude *spectrum)
 {
-    if (device.ok())
-        check(device, cufft().ExecR2C(plans[0], nodes, reinterpret_cast<cufftComplex *>(spectrum)));
+    cufftComplex *to = reinterpret_cast<cufftComplex *>(spectrum);
+    device.queue([=, &device](cudaStream_t) { check(device, cufft().ExecR2C(plans[0], nodes, to)); }, nodes, to);
 }
 
 void Fft::backward(Device &device, Amplitude *spectrum, float *nodes)
 {
-    if (device.ok())
-        check(device, cufft().ExecC2R(plans[1], reinterpret_cast<cufftComplex *>(spectrum), nodes));
+    cufftComplex *from = reinterpret_cast<cufftComplex *>(spectrum);
+    device.queue([=, &device](cudaStream_t) { check(device, cufft().ExecC2R(plans[1], from, nodes)); }, from, nodes);
 }

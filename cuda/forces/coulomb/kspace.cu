@@ -71,9 +71,9 @@ static __global__ void __launch_bounds__(REDUCE_THREADS)
         solve_wave(&mesh, &to_fractions, alpha, inverse_moduli, wave - row * length, row - z * mesh.size[1], z,
                    &spectrum[wave], tally, &sums);
     }
-#pragma unroll
-    for (int k = 0; k < 6 && k < tallied_virials(tally); k++)
-        leave_part(k, sums.virial[k], parts);
+    const float *w = sums.virial;
+    if (tally != TALLY_NOTHING)
+        leave_parts<6>({w[0], w[1], w[2], w[3], w[4], w[5]}, parts);
 }
 
 static void begin_potential(Gpu &gpu, const KSpace &kspace, GpuMesh &w, Pass pass)

@@ -21,9 +21,7 @@ static __global__ void __launch_bounds__(REDUCE_THREADS)
     double moments[SLAB_MOMENTS] = {};
     for (int64_t slot = thread_index(); slot < p.count; slot += gridDim.x * REDUCE_THREADS)
         add_slab_moments(&job.slab, &job.coulomb, &p, control, slot, moments);
-#pragma unroll
-    for (int k = 0; k < SLAB_MOMENTS; k++)
-        leave_part(k, moments[k], parts);
+    leave_parts(moments, parts);
 }
 
 void gpu_slab_pass(Gpu &gpu, const Force &force, Pass pass)

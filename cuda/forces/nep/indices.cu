@@ -84,12 +84,6 @@ static __global__ void find_reverses(const __grid_constant__ Neighborhood n, int
     s.reverse[thread_index()] = {index[0], index[1], index[2], index[3]};
 }
 
-static void fill_with_minus_one(Device &device, int *array, size_t count)
-{
-    if (device.ok())
-        device.check(cudaMemsetAsync(array, 0xff, count * sizeof *array, device.stream));
-}
-
 void index_lists(Gpu &gpu, const Nep &nep, const Neighborhood &neighborhood, NepScratch &s)
 {
     Device &device = gpu.device;
@@ -107,8 +101,8 @@ void index_lists(Gpu &gpu, const Nep &nep, const Neighborhood &neighborhood, Nep
                 "an atom has about %d neighbours, far beyond any matter that NEP describes. Check the density and the "
                 "units",
                 gpu.lists.capacity * PLAIN_WORD);
-    fill_with_minus_one(device, s.slot_at, s.places);
-    fill_with_minus_one(device, s.element_at, s.places / NEP_THREADS);
+    device.fill(s.slot_at, -1, s.places * sizeof(int));
+    device.fill(s.element_at, -1, s.places / NEP_THREADS * sizeof(int));
     device.launch(assign_places, {chunks, CHUNK_THREADS, 0}, neighborhood.positions, nep.element_of, nep.elements,
                   listed, s);
     device.launch(find_reverses, thread_for_each(int64_t(listed + WARP - 1) / WARP * WARP * gpu.lists.capacity),

@@ -173,7 +173,7 @@ static __global__ void __launch_bounds__(NEP_THREADS) radial_descriptors(const _
     const bool has_room = sum_and_sift<BASIS, AT_ONCE>(c);
     await_previous_kernel();
     if (!has_room && __ldcg(&c.control->stale_step) > c.step)
-        neighbors_fit(c.capacity + 1, c.capacity, c.control, c.step);
+        ask_for_neighbors(c.capacity, c.control, c.step);
 }
 
 void sum_radial(Gpu &gpu, const NepContext &c)

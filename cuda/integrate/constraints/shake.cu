@@ -84,8 +84,9 @@ static void constrain(Gpu &gpu, ConstraintProblem problem, const StepOp &op, int
 {
     const ConstraintPass pass = {problem, step, gpu.setup->integrator.dt, op.tally};
     const Clusters clusters = gpu.view(gpu.setup->clusters);
-    const ConstraintContext context = {particles_at(&gpu.arrays, pass.step), gpu.control, gpu.grid.images, clusters,
-                                       pass};
+    Particles p = particles_at(&gpu.arrays, pass.step);
+    p.velocity = op.on_spare ? p.spare : p.velocity;
+    const ConstraintContext context = {p, gpu.control, gpu.grid.images, clusters, pass};
     const auto shape = [&](ClusterKind kind, int64_t threads_each) {
         return thread_for_each(threads_each * (clusters.first_of_kind[kind + 1] - clusters.first_of_kind[kind]),
                                CONSTRAINT_THREADS);

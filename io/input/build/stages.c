@@ -68,6 +68,17 @@ static bool reaches_zero(const MdThermostat *thermostat)
     return thermostat->temperature[0] == 0 || thermostat->temperature[1] == 0;
 }
 
+static void check_tau(Builder *builder, const Setting *bath, double dt, double usual_steps)
+{
+    const double tau = setting_real(bath, "tau");
+    if (tau < dt)
+        setting_report(setting_member(bath, "tau"), builder->err, "is shorter than `dt`, which is unstable; try %g",
+                       usual_steps * dt);
+    else if (tau < dt * (double)setting_integer(bath, "every"))
+        setting_report(setting_member(bath, "every"), builder->err,
+                       "steps last longer than `tau`, which is unstable; lower it, or leave it out");
+}
+
 static void build_thermostat(Builder *builder, const Setting *setting, MdStage *stage)
 {
     const Setting *temperature = setting_member(setting, "temperature");
@@ -80,9 +91,8 @@ static void build_thermostat(Builder *builder, const Setting *setting, MdStage *
     const MdThermostatKind kind = stage->thermostat.kind;
     if (kind == MD_NOSE_HOOVER && reaches_zero(&stage->thermostat))
         setting_report(temperature, builder->err, "\"nose-hoover\" cannot hold 0; raise it, or use \"langevin\"");
-    if ((kind == MD_NOSE_HOOVER || kind == MD_BERENDSEN) && stage->thermostat.tau < stage->dt)
-        setting_report(setting_member(setting, "tau"), builder->err, "is shorter than `dt`, which is unstable; try %g",
-                       100 * stage->dt);
+    if (kind == MD_NOSE_HOOVER || kind == MD_BERENDSEN)
+        check_tau(builder, setting, stage->dt, 100);
 }
 
 static void build_barostat(Builder *builder, Setting *setting, MdStage *stage)
@@ -91,15 +101,17 @@ static void build_barostat(Builder *builder, Setting *setting, MdStage *stage)
     barostat->kind = (MdBarostatKind)(MD_MTK + setting_integer(setting, "kind"));
     barostat->tau = setting_real(setting, "tau");
     barostat->compressibility = setting_real(setting, "compressibility");
+    barostat->every = setting_integer(setting, "every");
+    if (barostat->every > 1 && setting_member(setting->parent, "strain_rate"))
+        setting_report(setting_member(setting, "every"), builder->err,
+                       "cannot go with `strain_rate`, which moves the box in every step; remove it");
     build_target(builder, setting, stage->strain_rate, &barostat->target);
     if (stage->thermostat.kind == MD_NO_THERMOSTAT)
         setting_report(setting, builder->err, "needs a temperature; add a `thermostat` to this stage");
     else if (barostat->kind == MD_MTK && reaches_zero(&stage->thermostat))
         setting_report(setting, builder->err,
                        "\"mtk\" cannot work at a temperature of 0; raise it, or use \"c-rescale\"");
-    if (barostat->tau < stage->dt)
-        setting_report(setting_member(setting, "tau"), builder->err, "is shorter than `dt`, which is unstable; try %g",
-                       1000 * stage->dt);
+    check_tau(builder, setting, stage->dt, 1000);
 }
 
 static void build_strain(Builder *builder, const Setting *rates, MdStage *stage)

@@ -70,13 +70,9 @@ MD_INLINE int environment_add(const ThreeBodyTerm *term, const PartialForces *pa
 MD_INLINE bool environment_fits(const ThreeBodyTerm *term, const PartialForces *partials, Control *control,
                                 int64_t step, int count)
 {
-    if (count <= partials->capacity)
-        return true;
     if (count > MAX_NEIGHBORS)
         control->fault = term->too_many_neighbors;
-    control->shortfall.neighbors = partials->capacity + 1;
-    control->stop_step = step;
-    return false;
+    return neighbors_fit(count, partials->capacity, control, step);
 }
 
 /* The first pass. The centre takes all of its own energy and virial. */

@@ -28,7 +28,7 @@ MD_INLINE void push_particle(const Particles *p, Control *control, const Integra
     const Vec3 impulse = scaled(force.xyz, 0.5F * integrator->dt * before.w),
                twist = scaled(magnetic, 0.5F * integrator->dt * before.w);
     const Vec3 u = dithered_plus(before.xyz, vay_push(before.xyz, impulse, twist, integrator->inverse_c),
-                                 dither_at(halves.step, halves.opens));
+                                 dither_at(step_of_run(control, halves.step), halves.opens));
     p->velocity[slot] = vec4(u, before.w);
     if (halves.opens && signals)
         write_signal(integrator, vec4(plus(u, vay_push(u, impulse, twist, integrator->inverse_c)), before.w), force.xyz,

@@ -100,13 +100,13 @@ MD_INLINE void fail_cluster(Control *control, int64_t step, int cluster)
     raise_fault(control, FAULT_CONSTRAINT, step);
 }
 
-MD_INLINE void constrain_water(const Particles *p, Control *control, const Images *images, const Clusters *clusters,
-                               const ConstraintPass *pass, int cluster)
+MD_INLINE void constrain_triangle(const Particles *p, Control *control, const Images *images, const Constraint sides[3],
+                                  const ConstraintPass *pass, int cluster)
 {
     LoadedConstraint loaded[3];
     MD_UNROLL
     for (int k = 0; k < 3; k++)
-        loaded[k] = load_constraint(p, control, images, pass->problem, clusters->constraints[3 * (int64_t)cluster + k]);
+        loaded[k] = load_constraint(p, control, images, pass->problem, sides[k]);
     const int slot[3] = {loaded[0].second, loaded[0].first, loaded[1].first};
     if (pass->problem != SOLVE_POSITIONS) {
         float lambda[3] = {0, 0, 0};
@@ -126,6 +126,12 @@ MD_INLINE void constrain_water(const Particles *p, Control *control, const Image
     MD_UNROLL
     for (int k = 0; k < 3; k++)
         change_velocity(p, slot[k], before_stretch(control, change[k]));
+}
+
+MD_INLINE void constrain_water(const Particles *p, Control *control, const Images *images, const Clusters *clusters,
+                               const ConstraintPass *pass, int cluster)
+{
+    constrain_triangle(p, control, images, &clusters->constraints[3 * (int64_t)cluster], pass, cluster);
 }
 
 #endif

@@ -23,7 +23,8 @@ static void constrain(Cpu *cpu, ConstraintProblem problem, const StepOp *op, int
 {
     const ConstraintPass pass = {problem, step, cpu->setup->integrator.dt, op->tally};
     const Clusters *clusters = &cpu->setup->clusters;
-    const Particles p = particles_at(&cpu->arrays, pass.step);
+    Particles p = particles_at(&cpu->arrays, pass.step);
+    p.velocity = op->on_spare ? p.spare : p.velocity;
 #pragma omp parallel for schedule(static, BLOCK) num_threads(cpu->threads)
     for (int cluster = 0; cluster < cluster_count(clusters); cluster++)
         if (cluster < clusters->first_of_kind[SMALL_CLUSTERS])

@@ -5,8 +5,7 @@
 #ifndef MD_INTEGRATE_ELECTRONS_ELECTRONS_H
 #define MD_INTEGRATE_ELECTRONS_ELECTRONS_H
 
-#include "md/integrate/thermostat.h"
-#include "md/integrate/verlet.h"
+#include "md/integrate/langevin.h"
 #include "md/particles/arrays.h"
 
 /* Temperatures are in the user's units. */
@@ -51,8 +50,8 @@ MD_INLINE int64_t meet_electrons(const Electrons *e, const Particles *p, float d
         return 0;
     const float loss = -expm1f(-gamma * before.w * dt), kt = e->kt_per_degree * (float)temperature;
     const Langevin bath = {loss, sqrtf(kt * e->gamma_p / gamma * loss * (2 - loss))};
-    const Vec3 after = langevin_velocity(bath, before.xyz, before.w,
-                                         random_normals(e->seed, FOR_ELECTRONS, step, p->built[slot].particle), step);
+    const Vec3 normals = random_normals(e->seed, FOR_ELECTRONS, step, p->built[slot].particle);
+    const Vec3 after = dithered_plus(before.xyz, langevin_change(bath, before, normals), dither_at(step, false));
     p->velocity[slot] = vec4(after, before.w);
     const double gain =
         (along(widened(after), widened(after)) - along(widened(before.xyz), widened(before.xyz))) / (2.0 * before.w);

@@ -1,7 +1,7 @@
 /* The charge that can travel: that of ions, and the net charge of each molecule. A molecule's other charges only turn
  * and stretch, which polarises but does not conduct. */
-#ifndef MD_ANALYSIS_FREE_CHARGE_H
-#define MD_ANALYSIS_FREE_CHARGE_H
+#ifndef MD_MODEL_FREE_CHARGE_H
+#define MD_MODEL_FREE_CHARGE_H
 
 #include "md/model/system.h"
 

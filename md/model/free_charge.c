@@ -1,4 +1,4 @@
-#include "md/analysis/free_charge.h"
+#include "md/model/free_charge.h"
 
 #include <math.h>
 #include <stdlib.h>
