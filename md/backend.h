@@ -16,6 +16,7 @@ extern "C" {
 enum { FEW_PARTICLES = 100000, MANY_PARTICLES = 1000000 };
 
 typedef struct Backend Backend;
+typedef struct FrameJob FrameJob;
 
 typedef struct {
     void (*destroy)(Backend *backend);
@@ -39,6 +40,11 @@ typedef struct {
     void (*begin_forces)(Backend *backend, Pass pass);
     void (*add_force)(Backend *backend, int index, Pass pass); /* One pass of one of the setup's forces. */
     void (*run)(Backend *backend, const StepOp *op, int64_t step);
+
+    /* Fills the job's columns on the host, waits, and returns whether all numbers in them are finite. */
+    bool (*read_frame)(Backend *backend, int64_t step, const FrameJob *job);
+    /* Zeroed host memory that copies reach sooner, and that lasts as long as the back end. The CPU has none. */
+    void *(*pinned_memory)(Backend *backend, size_t bytes);
 
     /* For several ranks. The first two wait for their results. */
     void (*read_sums)(Backend *backend, double sums[STEP_SUMS]);

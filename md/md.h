@@ -9,6 +9,7 @@
 #define MD_MD_H
 
 #include "md/error.h"
+#include "md/model/frame.h"
 #include "md/model/model.h"
 #include "md/model/state.h"
 
@@ -104,6 +105,12 @@ bool md_count_images(MdSimulation *simulation, int64_t (*by_species)[3], double 
 
 /* Copies the state into a zeroed or used MdState; `extras` is a sum of MD_WITH_*. */
 bool md_read_state(MdSimulation *simulation, int extras, MdState *state, MdError *err);
+
+/* Fills a zeroed frame, or one that this simulation has filled for the same request. That is much quicker than reading
+ * a state. Fails, rather than hand over a number that is not finite. The fields last until md_frame_free or md_destroy.
+ */
+bool md_read_frame(MdSimulation *simulation, const MdFrameRequest *request, MdFrame *frame, MdError *err);
+void md_frame_free(MdFrame *frame);
 
 /* Puts the particles elsewhere, as when stored frames are evaluated. `velocity` may be NULL, for zero. */
 bool md_place(MdSimulation *simulation, const MdBox *box, const double (*position)[3], const double (*velocity)[3],

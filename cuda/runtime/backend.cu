@@ -143,6 +143,8 @@ static BackendOps gpu_ops()
     ops.begin_forces = begin_forces;
     ops.add_force = add_force;
     ops.run = run;
+    ops.read_frame = [](Backend *b, int64_t step, const FrameJob *job) { return read_frame(gpu_of(b), step, *job); };
+    ops.pinned_memory = [](Backend *b, size_t bytes) { return pinned_memory(gpu_of(b), bytes); };
     ops.read_sums = [](Backend *b, double *sums) { read_sums(gpu_of(b), sums); };
     ops.select_halo = [](Backend *b, int64_t step, const HaloSelection *selection, int *counts) {
         select_halo(gpu_of(b), step, *selection, counts);

@@ -50,6 +50,7 @@ struct Gpu : Backend {
     size_t partial_room;
     double *reduce_parts;
     ThermoSums *thermo_sums;
+    bool *frame_is_finite; /* In the host's memory. */
 
     cudaEvent_t build_began, build_ended;
     bool has_untimed_build;
@@ -146,6 +147,10 @@ bool assign_water_threads(Gpu &gpu, int count);
 
 /* integrate/thermostat.cu */
 void read_sums(Gpu &gpu, double sums[STEP_SUMS]);
+
+/* observe/frame.cu */
+bool read_frame(Gpu &gpu, int64_t step, const FrameJob &job);
+void *pinned_memory(Gpu &gpu, size_t bytes);
 
 /* observe/thermo_sums.cu */
 void reserve_thermo(Gpu &gpu);

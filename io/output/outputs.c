@@ -24,10 +24,16 @@ static bool leads(const Outputs *outputs)
     return md_comm_is_root(outputs->folder.comm);
 }
 
+/* Only the main thread may talk to other ranks, so there it writes each frame before it reads the next. */
+static int savings_in_turn(const Input *input)
+{
+    return input->model.system.comm ? 1 : WORKER_JOBS;
+}
+
 bool outputs_open(Outputs *outputs, const Input *input, const MdPlan *plan, const char *folder, const char *also_read,
                   MdError *err)
 {
-    *outputs = (Outputs){.input = input, .last_frame_step = -1, .safe_step = -1};
+    *outputs = (Outputs){.input = input, .last_frame_step = -1, .safe_step = -1, .saving = outputs->savings};
     const MdModel *model = &input->model;
     if (!folder_open(&outputs->folder, folder, input, also_read, err))
         return false;
@@ -50,12 +56,14 @@ bool outputs_open(Outputs *outputs, const Input *input, const MdPlan *plan, cons
 
 bool outputs_close(Outputs *outputs, MdError *err)
 {
-    bool closed = worker_wait(&outputs->worker, err);
+    bool closed = worker_stop(&outputs->worker, err);
     closed &= trajectory_writer_close(&outputs->trajectory, err);
     for (TableId k = 0; k < TABLE_COUNT; k++)
         closed &= csv_table_close(&outputs->tables[k], err);
     outputs->snapshot.input_text = NULL; /* It is the input's. */
     checkpoint_free(&outputs->snapshot);
+    for (int k = 0; k < WORKER_JOBS; k++)
+        md_frame_free(&outputs->savings[k].frame);
     folder_close(&outputs->folder);
     return closed;
 }
@@ -65,7 +73,7 @@ double outputs_host_bytes(const Input *input)
     /* A checkpoint converts one array of vectors at a time; the final structure needs three at once. */
     const double per_particle = (input->output.final ? 3 : 1) * (double)sizeof(double[3]);
     return per_particle * (double)input->model.system.count +
-           (has_trajectory(input) ? frame_bytes(&input->model, input->output.trajectory) : 0);
+           (has_trajectory(input) ? frame_bytes(&input->model, input->output.trajectory, savings_in_turn(input)) : 0);
 }
 
 static bool write_input(const Outputs *outputs, MdError *err)
@@ -176,32 +184,37 @@ static bool save_checkpoint(Outputs *outputs, MdError *err)
 
 static bool save(void *context, MdError *err)
 {
-    Outputs *outputs = context;
+    Saving *saving = context;
+    Outputs *outputs = saving->outputs;
     store_prepare_thread();
-    if (outputs->saving & SAVE_FRAME && !trajectory_writer_append(&outputs->trajectory, &outputs->snapshot.state, err))
+    if (saving->what & SAVE_FRAME && !trajectory_writer_append(&outputs->trajectory, &saving->frame, err))
         return false;
-    return !(outputs->saving & SAVE_CHECKPOINT) || save_checkpoint(outputs, err);
+    return !(saving->what & SAVE_CHECKPOINT) || save_checkpoint(outputs, err);
 }
 
 bool outputs_take_snapshot(Outputs *outputs, MdSimulation *simulation, int what, MdError *err)
 {
-    if (!worker_wait(&outputs->worker, err))
+    if (!(what & SAVE_CHECKPOINT ? worker_wait : worker_wait_for_room)(&outputs->worker, err))
         return false;
-    outputs->saving = what;
-    const int extras = what & SAVE_FRAME ? frame_extras(outputs->input->output.trajectory) : 0;
-    return md_read_state(simulation, extras, &outputs->snapshot.state, err);
+    Saving *saving = &outputs->savings[(outputs->saving - outputs->savings + 1) % savings_in_turn(outputs->input)];
+    outputs->saving = saving;
+    saving->outputs = outputs;
+    saving->what = what;
+    return (!(what & SAVE_FRAME) ||
+            md_read_frame(simulation, &outputs->trajectory.frame.request, &saving->frame, err)) &&
+           (!(what & SAVE_CHECKPOINT) || md_read_state(simulation, 0, &outputs->snapshot.state, err));
 }
 
 bool outputs_save_snapshot(Outputs *outputs, const StageRecord *records, MdError *err)
 {
-    if (records)
+    Saving *saving = outputs->saving;
+    if (saving->what & SAVE_CHECKPOINT)
         memcpy(outputs->snapshot.records, records, outputs->input->model.stage_count * sizeof *records);
-    if (outputs->saving & SAVE_FRAME)
-        outputs->last_frame_step = outputs->snapshot.state.progress.step;
-    /* Only the main thread may talk to other ranks. */
-    if (outputs->folder.comm)
-        return worker_do_here(&outputs->worker, save, outputs, err);
-    worker_start(&outputs->worker, save, outputs);
+    if (saving->what & SAVE_FRAME)
+        outputs->last_frame_step = saving->frame.step;
+    if (savings_in_turn(outputs->input) == 1)
+        return worker_do_here(&outputs->worker, save, saving, err);
+    worker_start(&outputs->worker, save, saving);
     return true;
 }
 

@@ -10,7 +10,16 @@
 
 enum { SAVE_FRAME = 1, SAVE_CHECKPOINT = 2 };
 
+typedef struct Outputs Outputs;
+
+/* A job of the worker. */
 typedef struct {
+    Outputs *outputs;
+    int what; /* A sum of SAVE_*. */
+    MdFrame frame;
+} Saving;
+
+struct Outputs {
     const Input *input;
     Folder folder;
     CsvTable tables[TABLE_COUNT];  /* Zeroed where the input asks for none. */
@@ -20,10 +29,10 @@ typedef struct {
 
     /* The worker's, while it runs. */
     Worker worker;
-    int saving; /* A sum of SAVE_*. */
+    Saving savings[WORKER_JOBS], *saving; /* They take turns, and `saving` is the latest. */
     TrajectoryWriter trajectory;
     Checkpoint snapshot;
-} Outputs;
+};
 
 /* Writes nothing yet; see folder_open. Needs outputs_close either way. */
 bool outputs_open(Outputs *outputs, const Input *input, const MdPlan *plan, const char *folder, const char *also_read,
@@ -44,7 +53,8 @@ bool outputs_mark_start(Outputs *outputs, MdSimulation *simulation, MdError *err
 bool outputs_append_row(Outputs *outputs, TableId table, MdSimulation *simulation, const MdThermo *thermo,
                         MdError *err);
 
-/* Copies the state to `snapshot`, once the worker is done with the one before. `what` is a sum of SAVE_*. */
+/* Reads a frame into `saving`, the state into `snapshot`, or both, once the worker is done with what they held. `what`
+ * is a sum of SAVE_*. */
 bool outputs_take_snapshot(Outputs *outputs, MdSimulation *simulation, int what, MdError *err);
 
 /* Starts writing the snapshot; on several ranks it also finishes. `records` may be NULL if it is not for a checkpoint.

@@ -44,8 +44,8 @@ bool rerun_next_frame(Rerun *rerun, MdSimulation *simulation, Outputs *outputs, 
     if (outputs->input->output.trajectory.every == 0)
         return true;
     if (!outputs_take_snapshot(outputs, simulation, SAVE_FRAME, err))
-        return false;
-    outputs->snapshot.state.progress.step = reader->step;
-    outputs->snapshot.state.progress.time = reader->time;
+        return md_fail_within(err, "%s, frame %lld", reader->path, (long long)rerun->next_frame - 1);
+    outputs->saving->frame.step = reader->step;
+    outputs->saving->frame.time = reader->time;
     return outputs_save_snapshot(outputs, NULL, err);
 }

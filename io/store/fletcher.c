@@ -5,13 +5,19 @@
 #include <string.h>
 
 /* Over more rows, a lane's running sum could overflow. */
-enum { LANES = 4, MOST_ROWS = 256, MODULUS = 65535 };
+enum { LANES = 8, MOST_ROWS = 256, MODULUS = 65535 };
 
 typedef uint32_t Lanes __attribute__((vector_size(LANES * sizeof(uint32_t))));
 
 typedef struct {
     uint64_t plain, running;
 } Sums;
+
+#ifdef __x86_64__
+#define WITH_WIDEST_REGISTERS __attribute__((target_clones("avx2", "default")))
+#else
+#define WITH_WIDEST_REGISTERS
+#endif
 
 /* Only zero stays zero. */
 static uint64_t reduce(uint64_t sum)
@@ -20,18 +26,21 @@ static uint64_t reduce(uint64_t sum)
 }
 
 /* Each word of a row has sums of its own, which are weighted by its place afterwards. */
-static Sums add_rows(Sums sums, const char *bytes, size_t rows)
+WITH_WIDEST_REGISTERS static Sums add_rows(Sums sums, const char *bytes, size_t rows)
 {
     enum { WORDS = 2 * LANES, LOW_PLACE = BYTE_ORDER == BIG_ENDIAN };
     Lanes low = {0}, high = {0}, low_running = {0}, high_running = {0};
     for (size_t row = 0; row < rows; row++) {
         Lanes pairs;
         memcpy(&pairs, bytes + row * sizeof pairs, sizeof pairs);
-        low += pairs & 0xffff;
+        low += pairs;
         high += pairs >> 16;
         low_running += low;
         high_running += high;
     }
+    /* The high words went into the low sums too, which saves masking each. */
+    low -= high << 16;
+    low_running -= high_running << 16;
     sums.running += rows * WORDS * sums.plain;
     for (uint64_t lane = 0; lane < LANES; lane++) {
         sums.plain += (uint64_t)low[lane] + high[lane];

@@ -1,11 +1,10 @@
-/* One frame of a trajectory, converted from a state to the numbers that are stored. */
+/* One frame of a trajectory, as the rows that are stored. */
 #ifndef IO_STORE_FRAME_H
 #define IO_STORE_FRAME_H
 
 #include "io/store/h5md.h"
 #include "io/store/trajectory_settings.h"
-#include "md/model/model.h"
-#include "md/model/state.h"
+#include "md/md.h"
 
 /* A large row of a series is stored in pieces, cut along its first axis. It is padded to fill the last one, and
  * in memory has room for a checksum after that. */
@@ -22,28 +21,28 @@ typedef struct {
     int64_t count;                     /* Particles in the trajectory, also those still to come. */
     int64_t own_count;                 /* Those of this rank, which are all that `row` holds. */
     SeriesLayout layout[SERIES_COUNT]; /* Zeroed for a series that is not written. */
+    MdFrameRequest request;            /* What the engine must deliver. */
     Placement placement;
-    void *row[SERIES_COUNT]; /* NULL for a series that is not written. */
-    double *scratch;         /* One quantity, for all particles of the model. */
+    void *row[SERIES_COUNT]; /* NULL for a series that is not written. Those that the engine fills are borrowed. */
 } Frame;
 
 /* Needs frame_free either way. */
 bool frame_allocate(Frame *frame, const MdModel *model, TrajectorySettings settings, MdError *err);
 void frame_free(Frame *frame);
 
-/* The MD_WITH_* that a state needs for these settings. */
-int frame_extras(TrajectorySettings settings);
+bool frame_has(const Frame *frame, Series series);
 
 /* Whether a series has an entry for each particle, so that each rank holds a part of its row. */
 bool frame_is_shared(Series series);
 
-/* Host memory of a rank, at most. */
-double frame_bytes(const MdModel *model, TrajectorySettings settings);
+/* Host memory of a rank, at most, with this many MdFrames. */
+double frame_bytes(const MdModel *model, TrajectorySettings settings, int sources);
 
-/* Marks the model's particles from `first` on as absent, at rest at their emitter. It needs `placement`. */
-void frame_park(Frame *frame, int64_t first);
+/* Borrows the fields of a frame that was read for `request`, and fills the other rows. */
+void frame_fill(Frame *frame, MdFrame *source);
 
-/* Fails on a number that is not finite. */
-bool frame_fill(Frame *frame, const MdState *state, MdError *err);
+/* Rows in which every particle is absent, for use without a simulation. It needs `placement`. Returns their memory, to
+ * be released with free(), or NULL. */
+void *frame_fill_absent(Frame *frame, MdError *err);
 
 #endif

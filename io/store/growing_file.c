@@ -13,8 +13,8 @@
 #include "io/store/journal.h"
 #include "io/store/whole_io.h"
 
-/* Small frames then share one call to the file system. */
-enum { RESERVE_AHEAD = 64 * 1024 };
+/* Frames share one call to the file system: a reserve reaches ahead by an eighth of the file, within these bounds. */
+enum { LEAST_AHEAD = 64 << 10, MOST_AHEAD = 16 << 20 };
 
 struct GrowingFile {
     H5FD_t base; /* HDF5's part, which must come first. */
@@ -181,11 +181,8 @@ herr_t growing_file_use(hid_t access, int64_t step)
 }
 
 /* Not posix_fallocate: where the file system lacks the call, as NFS may, glibc writes to every block in its place. */
-bool growing_file_reserve(GrowingFile *file, int64_t bytes)
+static bool reserve_up_to(GrowingFile *file, int64_t end)
 {
-    if (file->used + bytes <= file->reserved)
-        return true;
-    const int64_t end = file->used + bytes + RESERVE_AHEAD;
     int result = 0;
     do
         result = fallocate(file->descriptor, 0, file->used, end - file->used);
@@ -194,6 +191,13 @@ bool growing_file_reserve(GrowingFile *file, int64_t bytes)
         return false;
     file->reserved = end;
     return lengthen(file, end);
+}
+
+bool growing_file_reserve(GrowingFile *file, int64_t bytes)
+{
+    const int64_t needed = file->used + bytes, ahead = file->used / 8 < MOST_AHEAD ? file->used / 8 : MOST_AHEAD;
+    return needed <= file->reserved || (ahead > LEAST_AHEAD && reserve_up_to(file, needed + ahead)) ||
+           reserve_up_to(file, needed + LEAST_AHEAD);
 }
 
 bool growing_file_sync(GrowingFile *file, const char *path, int64_t step)

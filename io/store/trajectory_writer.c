@@ -246,13 +246,12 @@ static bool report(const TrajectoryWriter *writer, MdError *err)
     return store_is_well(&writer->store) || store_fail_write(&writer->store, writer->path, err);
 }
 
-bool trajectory_writer_append(TrajectoryWriter *writer, const MdState *state, MdError *err)
+bool trajectory_writer_append(TrajectoryWriter *writer, MdFrame *source, MdError *err)
 {
-    if (!frame_fill(&writer->frame, state, err) ||
-        !(writer->frame_count == 0 ? write_first_frame(writer, state->progress.step, err)
-                                   : write_later_frame(writer, err)))
+    frame_fill(&writer->frame, source);
+    if (!(writer->frame_count == 0 ? write_first_frame(writer, source->step, err) : write_later_frame(writer, err)))
         return false;
-    writer->last_step = state->progress.step;
+    writer->last_step = source->step;
     /* A file that was cut off with no journal can have a flaw in its index that only a later frame meets. */
     if (!store_is_well(&writer->store) && !writer->store.cause && writer->frame_count > 1)
         return md_fail(err, MD_FAILURE, "%s is damaged and takes no more frames; rename it, then --restart",
@@ -346,7 +345,7 @@ static bool has_same_fields(TrajectoryWriter *writer)
     store_get_attribute(&writer->store, STORE_PARAMETERS, "unwrapped", H5T_NATIVE_INT, 1, &unwrapped);
     bool same = unwrapped == writer->frame.settings.unwrap;
     for (Series series = 0; series < SERIES_COUNT; series++)
-        same &= series == SERIES_NONZERO || (writer->dataset[series] > 0) == (writer->frame.row[series] != NULL);
+        same &= series == SERIES_NONZERO || (writer->dataset[series] > 0) == frame_has(&writer->frame, series);
     for (Series series = 0; series < SERIES_COUNT && same; series++)
         same = writer->dataset[series] <= 0 || has_same_chunks(writer, series);
     return same;
@@ -396,18 +395,19 @@ static bool fit_particle_count(TrajectoryWriter *writer, int64_t step, MdError *
     char partial[PATH_MAX + sizeof ".part"];
     snprintf(partial, sizeof partial, "%s.part", writer->path);
     h5md_get_placement(&old, &writer->frame.placement);
-    frame_park(&writer->frame, 0);
-    bool sent = true;
-    for (int64_t index = 0; index < frames && !old.failed && !writer->store.failed; index++) {
+    void *rows = frame_fill_absent(&writer->frame, err);
+    bool sent = rows != NULL;
+    for (int64_t index = 0; sent && index < frames && !old.failed && !writer->store.failed; index++) {
         copy_frame(&old, index, count, buffer, &writer->frame);
         sent = index == 0 ? create_file(writer, partial, err) : write_later_frame(writer, err);
     }
+    free(rows);
     free(buffer);
     writer->last_step = last_step;
     const bool read = store_close(&old) || store_fail_read(&old, writer->path, err);
-    if (read)
+    if (read && sent)
         store_sync(&writer->store, writer->path, step);
-    if (read && !writer->store.failed)
+    if (read && sent && !writer->store.failed)
         store_note(&writer->store, rename(partial, writer->path));
     unlink(partial);
     return read && sent && report(writer, err);

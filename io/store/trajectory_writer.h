@@ -29,7 +29,8 @@ typedef enum { TRAJECTORY_CONTINUES, TRAJECTORY_DIFFERS, TRAJECTORY_DAMAGED } Tr
 bool trajectory_writer_resume(TrajectoryWriter *writer, int64_t step, int64_t last_step, TrajectoryFit *fit,
                               MdError *err);
 
-bool trajectory_writer_append(TrajectoryWriter *writer, const MdState *state, MdError *err);
+/* `source` was read for the request of the writer's `frame`. */
+bool trajectory_writer_append(TrajectoryWriter *writer, MdFrame *source, MdError *err);
 
 /* Returns once the frames, which are all up to `step`, are on the disk. */
 bool trajectory_writer_sync(TrajectoryWriter *writer, int64_t step, MdError *err);

@@ -4,6 +4,7 @@
 
 #include "md/cpu/cpu.h"
 #include "md/model/memory.h"
+#include "md/observe/frame.h"
 #include "md/particles/export.h"
 
 enum { LEAST_BLOCKS_A_THREAD = 4 }; /* With fewer, threads mostly wait at barriers. */
@@ -48,6 +49,17 @@ static void read_into(Backend *backend, int64_t step, int extras, MdState *state
     memcpy(state->anchor, p.anchor, p.count * sizeof *p.anchor);
     for (int slot = 0; slot < p.count; slot++)
         export_slot(&p, &cpu->setup->integrator, slot, extras, state, slot);
+}
+
+static bool read_frame(Backend *backend, int64_t step, const FrameJob *job)
+{
+    const Cpu *cpu = (const Cpu *)backend;
+    const Particles p = particles_at(&cpu->arrays, step);
+    int finite = 1;
+#pragma omp parallel for schedule(static) num_threads(cpu->threads) reduction(& : finite)
+    for (int slot = 0; slot < p.count; slot++)
+        finite &= put_frame_row(&p, &cpu->setup->integrator, job, slot);
+    return finite;
 }
 
 static void read_array(Backend *backend, ArrayId id, size_t bytes, void *on_host)
@@ -161,6 +173,7 @@ static const BackendOps OPS = {
     .begin_forces = begin_forces,
     .add_force = add_force,
     .run = run,
+    .read_frame = read_frame,
     .read_sums = cpu_read_sums,
     .select_halo = cpu_select_halo,
     .open_halo = cpu_open_halo,

@@ -4,6 +4,23 @@
 
 #include "md/integrate/verlet.h"
 
+/* The stored force leaves out the magnetic one, which the push applies by itself. */
+MD_INLINE Vec3 whole_force(const Particles *p, const Integrator *integrator, int slot)
+{
+    const Vec3 v = velocity_of(p->velocity[slot].xyz, integrator->inverse_c), force = p->force[slot].xyz;
+    return integrator->pushes ? plus(force, cross(v, magnetic_coupling(p, integrator, slot))) : force;
+}
+
+MD_INLINE float particle_energy(const Particles *p, int slot)
+{
+    return p->force[slot].w + (p->coulomb ? p->coulomb[slot] : 0);
+}
+
+MD_INLINE float particle_virial(const Particles *p, int slot, int component)
+{
+    return p->virial[(int64_t)component * p->count + slot];
+}
+
 /* The anchors need no conversion, and are left to the caller. */
 MD_INLINE void export_slot(const Particles *p, const Integrator *integrator, int slot, int extras, const MdState *state,
                            int row)
@@ -11,15 +28,12 @@ MD_INLINE void export_slot(const Particles *p, const Integrator *integrator, int
     state->particle[row] = p->built[slot].particle;
     position_offset(p->position[slot], p->built[slot], state->offset[row]);
     store_vector(p->velocity[slot].xyz, state->velocity[row]);
-    if (extras & MD_WITH_FORCES) {
-        const Vec3 v = velocity_of(p->velocity[slot].xyz, integrator->inverse_c), force = p->force[slot].xyz;
-        store_vector(integrator->pushes ? plus(force, cross(v, magnetic_coupling(p, integrator, slot))) : force,
-                     state->force[row]);
-    }
+    if (extras & MD_WITH_FORCES)
+        store_vector(whole_force(p, integrator, slot), state->force[row]);
     if (extras & MD_WITH_PER_PARTICLE) {
-        state->per_particle[row][0] = p->force[slot].w + (p->coulomb ? p->coulomb[slot] : 0);
+        state->per_particle[row][0] = particle_energy(p, slot);
         for (int k = 0; k < 6; k++)
-            state->per_particle[row][1 + k] = p->virial[(int64_t)k * p->count + slot];
+            state->per_particle[row][1 + k] = particle_virial(p, slot, k);
     }
 }
 
