@@ -18,6 +18,7 @@ enum { FEW_PARTICLES = 100000, MANY_PARTICLES = 1000000 };
 enum { MOST_SAMPLES = 32 };
 
 typedef struct Backend Backend;
+typedef struct FrameJob FrameJob;
 
 typedef struct {
     void (*destroy)(Backend *backend);
@@ -48,6 +49,11 @@ typedef struct {
     /* May be NULL. Says that all of this step has been queued. The work tends to repeat from one round step to the
      * next. */
     void (*end_step)(Backend *backend, int64_t step, bool is_round);
+
+    /* Fills the job's columns on the host, waits, and returns whether all numbers in them are finite. */
+    bool (*read_frame)(Backend *backend, int64_t step, const FrameJob *job);
+    /* Zeroed host memory that copies reach sooner, and that lasts as long as the back end. The CPU has none. */
+    void *(*pinned_memory)(Backend *backend, size_t bytes);
 
     /* For several ranks. The first two wait for their results. */
     void (*read_sums)(Backend *backend, double sums[STEP_SUMS]);

@@ -58,6 +58,7 @@ struct Gpu : Backend {
     size_t partial_room;
     double *reduce_parts;
     ThermoSums *thermo_sums;
+    bool *frame_is_finite; /* In the host's memory. */
 
     template <class T>
     T *array(ArrayId id) const
@@ -158,6 +159,10 @@ bool find_dry_particles(Gpu &gpu, int count);
 
 /* integrate/thermostat.cu */
 void read_sums(Gpu &gpu, double sums[STEP_SUMS]);
+
+/* observe/frame.cu */
+bool read_frame(Gpu &gpu, int64_t step, const FrameJob &job);
+void *pinned_memory(Gpu &gpu, size_t bytes);
 
 /* observe/thermo_sums.cu */
 void reserve_thermo(Gpu &gpu);
