@@ -1,7 +1,7 @@
 add_library(command_line STATIC command_line.c)
 target_link_libraries(command_line PUBLIC mdio)
 
-file(GLOB sources CONFIGURE_DEPENDS mdrun/*.c)
+file(GLOB sources CONFIGURE_DEPENDS mdrun/*.c mdrun/sweep/*.c)
 add_library(mdrun_program OBJECT ${sources})
 target_link_libraries(mdrun_program PUBLIC command_line)
 

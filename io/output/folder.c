@@ -77,11 +77,15 @@ static bool refuse_unwritable(const Folder *folder, MdError *err)
                    folder->name, strerror(errno));
 }
 
+static const char *lock_path(const Folder *folder, char path[PATH_MAX])
+{
+    snprintf(path, PATH_MAX, "%s/%s", folder->name, LOCK_NAME);
+    return path;
+}
+
 static int open_lock(const Folder *folder, int flags)
 {
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/%s", folder->name, LOCK_NAME);
-    return open(path, O_RDWR | O_CLOEXEC | flags, 0666);
+    return open(lock_path(folder, (char[PATH_MAX]){0}), O_RDWR | O_CLOEXEC | flags, 0666);
 }
 
 bool folder_open(Folder *folder, const char *name, const Input *input, const char *also_read, MdError *err)
@@ -125,6 +129,15 @@ const char *folder_result(const Folder *folder)
     return NULL;
 }
 
+bool folder_is_unused(const Folder *folder, MdError *err)
+{
+    const char *result = folder_result(folder);
+    return !result || md_fail(err, MD_BAD_INPUT,
+                              "%s holds results (%s); continue with --restart, replace them with --overwrite, or "
+                              "choose another folder with -o",
+                              folder->name, result);
+}
+
 static bool make_folders(const char *name)
 {
     char prefix[PATH_MAX];
@@ -156,7 +169,7 @@ bool folder_claim(Folder *folder, MdError *warnings, MdError *err)
     return true;
 }
 
-static bool remove_path(const char *path, MdError *err)
+bool remove_path(const char *path, MdError *err)
 {
     return unlink(path) == 0 || errno == ENOENT ||
            md_fail(err, MD_FAILURE, "cannot remove %s: %s", path, strerror(errno));
@@ -173,6 +186,12 @@ bool folder_remove_results(const Folder *folder, MdError *err)
         if (!folder_remove(folder, file, err))
             return false;
     return true;
+}
+
+void folder_remove_if_empty(const Folder *folder)
+{
+    unlink(lock_path(folder, (char[PATH_MAX]){0}));
+    rmdir(folder->name);
 }
 
 bool folder_rename(const Folder *folder, FolderFile from, FolderFile to, MdError *err)

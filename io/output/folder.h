@@ -45,11 +45,15 @@ bool folder_look_up(const Folder *folder, FolderFile file, bool *found, MdError 
 /* The path of some earlier result, or NULL. */
 const char *folder_result(const Folder *folder);
 
+/* Fails if there is one. */
+bool folder_is_unused(const Folder *folder, MdError *err);
+
 /* Makes the folder if need be, and locks it until folder_close or the end of the process. */
 bool folder_claim(Folder *folder, MdError *warnings, MdError *err);
 
 bool folder_remove(const Folder *folder, FolderFile file, MdError *err);
 bool folder_remove_results(const Folder *folder, MdError *err);
+void folder_remove_if_empty(const Folder *folder);
 bool folder_rename(const Folder *folder, FolderFile from, FolderFile to, MdError *err);
 
 /* Renames trajectory.h5md, say, to the first free one of trajectory.1.h5md, trajectory.2.h5md, ... */
@@ -59,5 +63,8 @@ bool folder_set_aside(const Folder *folder, FolderFile file, const char *why, Md
 bool folder_keep_copy(const Folder *folder, FolderFile file, const char *why, MdError *warnings, MdError *err);
 
 bool same_file(const char *a, const char *b);
+
+/* A file that is not there is no failure. */
+bool remove_path(const char *path, MdError *err);
 
 #endif

@@ -10,6 +10,7 @@
 #include "io/output/table_resume.h"
 #include "io/output/topology.h"
 #include "io/store/trajectory_recovery.h"
+#include "io/store/turns.h"
 #include "io/structure/structure.h"
 #include "io/text/atomic_file.h"
 #include "md/model/memory.h"
@@ -198,9 +199,13 @@ bool outputs_save_snapshot(Outputs *outputs, const StageRecord *records, MdError
         memcpy(outputs->snapshot.records, records, outputs->input->model.stage_count * sizeof *records);
     if (outputs->saving & SAVE_FRAME)
         outputs->last_frame_step = outputs->snapshot.state.progress.step;
-    /* Only the main thread may talk to other ranks. */
-    if (outputs->folder.comm)
-        return worker_do_here(&outputs->worker, save, outputs, err);
+    /* Only the main thread may talk to other ranks, and a turn belongs to the thread that took it. */
+    if (outputs->folder.comm || turns_are_taken()) {
+        turn_begin();
+        const bool saved = worker_do_here(&outputs->worker, save, outputs, err);
+        turn_end();
+        return saved;
+    }
     worker_start(&outputs->worker, save, outputs);
     return true;
 }

@@ -1,5 +1,7 @@
 #include "io/output/worker.h"
 
+#include <omp.h>
+
 static void *do_job(void *argument)
 {
     Worker *worker = argument;
@@ -8,12 +10,20 @@ static void *do_job(void *argument)
     return NULL;
 }
 
+/* A new thread's loops would take all cores, whatever its starter was given. */
+static void *do_job_aside(void *argument)
+{
+    omp_set_num_threads(((Worker *)argument)->loop_threads);
+    return do_job(argument);
+}
+
 /* A thread for each job costs some 20 microseconds, far less than any frame, and needs no queue. */
 void worker_start(Worker *worker, WorkerJob *job, void *context)
 {
     worker->job = job;
     worker->context = context;
-    worker->running = pthread_create(&worker->thread, NULL, do_job, worker) == 0;
+    worker->loop_threads = omp_get_max_threads();
+    worker->running = pthread_create(&worker->thread, NULL, do_job_aside, worker) == 0;
     if (!worker->running)
         do_job(worker);
 }

@@ -13,6 +13,7 @@ typedef bool WorkerJob(void *context, MdError *err);
 typedef struct {
     pthread_t thread;
     bool running;
+    int loop_threads;
     WorkerJob *job;
     void *context;
     atomic_bool failed;

@@ -80,12 +80,8 @@ bool run_open(Run *run, const Input *input, const MdDevice *device, RunRequest r
     if (!md_plan(&input->model, device, &run->plan, err) ||
         !outputs_open(&run->outputs, input, &run->plan, request.folder, request.rerun, err))
         return false;
-    const char *result = folder_result(&run->outputs.folder);
-    if (result && !request.overwrite && !request.restart)
-        return md_fail(err, MD_BAD_INPUT,
-                       "%s holds results (%s); continue with --restart, replace them with --overwrite, or choose "
-                       "another folder with -o",
-                       request.folder, result);
+    if (!request.overwrite && !request.restart && !folder_is_unused(&run->outputs.folder, err))
+        return false;
     if (request.rerun && !((run->rerun = md_allocate(1, sizeof(Rerun), "a rerun", err)) &&
                            rerun_open(run->rerun, request.rerun, &input->model, err)))
         return false;

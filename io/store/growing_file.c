@@ -174,7 +174,7 @@ herr_t growing_file_use(hid_t access, int64_t step)
         .truncate = fit_size,
         .fl_map = H5FD_FLMAP_DICHOTOMY,
     };
-    static hid_t driver = H5I_INVALID_HID;
+    static _Atomic hid_t driver = H5I_INVALID_HID;
     if (driver < 0)
         driver = H5FDregister(&DRIVER);
     return H5Pset_driver(access, driver, &step);

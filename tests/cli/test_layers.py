@@ -53,8 +53,9 @@ RESTS_ON = {
     "io/output/": ["io/report/"],
     "io/report/": ["io/input/", "io/convert/", "md/analysis/"],
     "io/run/": ["io/output/"],
+    "io/sweep/": ["io/run/"],
     "tools/command_line.": ["io/input/"],
-    "tools/mdrun/": ["io/run/", "tools/command_line."],
+    "tools/mdrun/": ["io/sweep/", "tools/command_line."],
     "tools/mdtool/": ["io/output/", "io/report/", "io/docking/", "tools/command_line."],
 }
 

@@ -29,3 +29,19 @@ void binding_check(const MdComm *comm, MdDeviceRequest request, const MdDevice *
                 "mpirun's options",
                 cores, all, wanted);
 }
+
+void binding_release_team(void)
+{
+    if (omp_get_num_places() == 0)
+        return;
+    cpu_set_t cores;
+    CPU_ZERO(&cores);
+    for (int place = 0; place < omp_get_num_places(); place++) {
+        int ids[omp_get_place_num_procs(place)];
+        omp_get_place_proc_ids(place, ids);
+        for (int k = 0; k < omp_get_place_num_procs(place); k++)
+            CPU_SET(ids[k], &cores);
+    }
+#pragma omp parallel
+    sched_setaffinity(0, sizeof cores, &cores);
+}

@@ -10,4 +10,8 @@ int binding_cores(void);
 /* Warns if that leaves cores idle, or crowds the threads that were asked for. */
 void binding_check(const MdComm *comm, MdDeviceRequest request, const MdDevice *device, MdError *warnings);
 
+/* Under OMP_PROC_BIND or OMP_PLACES, OpenMP binds the team of every thread to the same first places. This lets the
+ * calling thread's team use them all. */
+void binding_release_team(void);
+
 #endif

@@ -10,7 +10,7 @@
 
 /* With a space before each column, the table takes 80. */
 enum { STEP_WIDTH = 10, TIME_WIDTH = 9, COLUMN_WIDTH = 11, COLUMN_COUNT = 6, FULL_WIDTH = 80 };
-enum { BAR_WIDTH = 24, DURATION_CAPACITY = 32 };
+enum { BAR_WIDTH = 24 };
 static const double SECONDS_BETWEEN_BARS = 0.1, SECONDS_BETWEEN_LOG_LINES = 60;
 
 Display display_start(bool quiet, bool is_mute)
@@ -21,7 +21,7 @@ Display display_start(bool quiet, bool is_mute)
     return (Display){.quiet = quiet || is_mute, .is_mute = is_mute, .on_terminal = isatty(STDOUT_FILENO)};
 }
 
-static void erase_bar(Display *display)
+void display_erase_bar(Display *display)
 {
     if (display->shows_bar)
         fputs("\r\033[K", stdout);
@@ -30,7 +30,7 @@ static void erase_bar(Display *display)
 
 void display_problems(Display *display, const char *label, MdError *problems)
 {
-    erase_bar(display);
+    display_erase_bar(display);
     fflush(stdout);
     for (const char *line = problems->text; *line && !display->is_mute;) {
         const size_t length = strcspn(line, "\n");
@@ -40,7 +40,7 @@ void display_problems(Display *display, const char *label, MdError *problems)
     *problems = (MdError){0};
 }
 
-static const char *duration(double seconds, char text[DURATION_CAPACITY])
+const char *display_duration(double seconds, char text[DURATION_CAPACITY])
 {
     const double minutes = floor(seconds / 60), hours = floor(minutes / 60);
     if (seconds < 60)
@@ -68,21 +68,29 @@ static int columns_shown(const Display *display)
     return 1 + after_time < COLUMN_COUNT ? 1 + after_time : COLUMN_COUNT;
 }
 
-/* Pads by characters, not bytes, as units may hold "Å" or "³". */
+int display_text_width(const char *text)
+{
+    int width = 0;
+    for (; *text; text++)
+        width += (*text & 0xC0) != 0x80;
+    return width;
+}
+
+void display_text(int width, const char *text)
+{
+    printf(" %*s", width + (int)strlen(text) - display_text_width(text), text);
+}
+
 static void print_labels(int columns, const char *first, const char *const labels[COLUMN_COUNT])
 {
     printf("%*s", STEP_WIDTH, first);
-    for (int k = 0; k < columns; k++) {
-        int width = k == 0 ? TIME_WIDTH : COLUMN_WIDTH;
-        for (const char *c = labels[k]; *c; c++)
-            width += (*c & 0xC0) == 0x80;
-        printf(" %*s", width, labels[k]);
-    }
+    for (int k = 0; k < columns; k++)
+        display_text(k == 0 ? TIME_WIDTH : COLUMN_WIDTH, labels[k]);
     printf("\n");
 }
 
-/* Seven digits, or as many as fit. A large number is shorter written out than with an exponent. */
-static void print_cell(int width, double value)
+/* A large number is shorter written out than with an exponent. */
+void display_cell(int width, double value)
 {
     int digits =
         fabs(value) >= 1e7 && snprintf(NULL, 0, "%.0f", value) <= width ? snprintf(NULL, 0, "%.0f", fabs(value)) : 7;
@@ -107,30 +115,44 @@ static void print_row(Display *display, const MdUnits *units, const MdThermo *th
                                          thermo->conserved, thermo->pressure,    thermo->density};
     const int step_width = (int)fmax(STEP_WIDTH, printf("%*lld", STEP_WIDTH, (long long)thermo->step));
     for (int k = 0; k < columns; k++)
-        print_cell(k == 0 ? TIME_WIDTH + STEP_WIDTH - step_width : COLUMN_WIDTH, values[k]);
+        display_cell(k == 0 ? TIME_WIDTH + STEP_WIDTH - step_width : COLUMN_WIDTH, values[k]);
     printf("\n");
 }
 
-static void print_progress(Display *display, const Run *run, double now)
+static void print_progress(Display *display, Progress progress, double now)
 {
-    double done = 0, total = 0;
-    run_count_steps(run, &done, &total);
-    if (done <= run->start_steps || done >= total)
+    const double done = progress.done, total = progress.total;
+    if (done <= progress.at_start || done >= total)
         return;
-    const double rate = (done - run->start_steps) / (now - display->start_clock);
-    erase_bar(display);
+    const double rate = (done - progress.at_start) / (now - display->start_clock);
+    display_erase_bar(display);
     /* A line that wrapped could not be erased. */
     const int width = screen_width(display);
     const int bar_width = display->on_terminal && width >= FULL_WIDTH ? BAR_WIDTH : 0;
     for (int k = 0; k < bar_width; k++)
         printf("%s%c%s", k == 0 ? "[" : "", k + 1 <= BAR_WIDTH * done / total ? '#' : '-',
                k + 1 == BAR_WIDTH ? "] " : "");
-    char left[DURATION_CAPACITY], text[FULL_WIDTH];
-    snprintf(text, sizeof text, "%.0f%% done, %.*f steps/s, %s left", floor(100 * done / total), rate < 100 ? 2 : 0,
-             rate, duration(ceil((total - done) / rate), left));
-    printf("%.*s%s", width - 1, text, display->on_terminal ? "" : "\n");
+    char pace[FULL_WIDTH / 2], left[DURATION_CAPACITY], text[2 * FULL_WIDTH];
+    if (progress.runs > 0)
+        snprintf(pace, sizeof pace, "%d of %d runs", progress.runs_ended, progress.runs);
+    else
+        snprintf(pace, sizeof pace, "%.*f steps/s", rate < 100 ? 2 : 0, rate);
+    snprintf(text, sizeof text, "%.0f%% done, %s, %s left", floor(100 * done / total), pace,
+             display_duration(ceil((total - done) / rate), left));
+    printf("%.*s%s", width - 1 - (bar_width ? bar_width + 3 : 0), text, display->on_terminal ? "" : "\n");
     display->shows_bar = display->on_terminal;
     display->progress_clock = now;
+}
+
+void display_progress(Display *display, Progress progress)
+{
+    const double now = clock_seconds();
+    if (display->quiet || now - display->flush_clock < SECONDS_BETWEEN_BARS)
+        return;
+    if (display->on_terminal || now - display->progress_clock >= SECONDS_BETWEEN_LOG_LINES)
+        print_progress(display, progress, now);
+    fflush(stdout);
+    display->flush_clock = now;
 }
 
 static void print_stage(Display *display, const Run *run)
@@ -143,24 +165,31 @@ static void print_stage(Display *display, const Run *run)
     display->needs_heading = true;
 }
 
+void display_judge_minimum(const Run *run, const MdThermo *thermo, MdError *warnings)
+{
+    const MdProgress *progress = md_progress(run->simulation);
+    if (run->input->model.stages[progress->stage].minimizer.enabled && !progress->converged)
+        md_fail(warnings, MD_FAILURE,
+                "stage %lld has not converged in %lld steps: the largest force is %.3g and the pressure %.6g; raise "
+                "`max_steps` or `force_tolerance`, and check that the system can bear any `pressure` asked for",
+                (long long)progress->stage + 1, (long long)(progress->step - progress->stage_first_step),
+                thermo->largest_force, thermo->pressure);
+}
+
 /* A minimisation that fell short is a warning, which --quiet does not hide. */
 static void print_minimum(Display *display, const Run *run, const MdThermo *thermo)
 {
     const MdModel *model = &run->input->model;
     const MdProgress *progress = md_progress(run->simulation);
-    const long long steps = progress->step - progress->stage_first_step;
     const char *energy = md_units(model->units)->energy;
     MdError warning = {0};
     if (!model->stages[progress->stage].minimizer.enabled)
         return;
-    if (!progress->converged)
-        md_fail(&warning, MD_FAILURE,
-                "stage %lld has not converged in %lld steps: the largest force is %.3g and the pressure %.6g; raise "
-                "`max_steps` or `force_tolerance`, and check that the system can bear any `pressure` asked for",
-                (long long)progress->stage + 1, steps, thermo->largest_force, thermo->pressure);
-    else if (!display->quiet)
-        printf("Converged in %lld steps: potential energy %.10g%s%s, largest force %.3g\n", steps, thermo->potential,
-               space_before(energy), energy, thermo->largest_force);
+    display_judge_minimum(run, thermo, &warning);
+    if (progress->converged && !display->quiet)
+        printf("Converged in %lld steps: potential energy %.10g%s%s, largest force %.3g\n",
+               (long long)(progress->step - progress->stage_first_step), thermo->potential, space_before(energy), energy,
+               thermo->largest_force);
     display_problems(display, "warning", &warning);
 }
 
@@ -182,7 +211,7 @@ void display_begin(Display *display, const Run *run, const RunNews *news)
 void display_news(Display *display, const Run *run, const RunNews *news)
 {
     if (news->began_stage || news->wrote_row || news->ended_stage)
-        erase_bar(display);
+        display_erase_bar(display);
     if (news->began_stage && !display->quiet)
         print_stage(display, run);
     if (news->wrote_row && !display->quiet)
@@ -190,20 +219,16 @@ void display_news(Display *display, const Run *run, const RunNews *news)
     if (news->ended_stage)
         print_minimum(display, run, &news->thermo);
 
-    const double now = clock_seconds();
-    if (display->quiet || now - display->flush_clock < SECONDS_BETWEEN_BARS)
-        return;
-    if (display->on_terminal || now - display->progress_clock >= SECONDS_BETWEEN_LOG_LINES)
-        print_progress(display, run, now);
-    fflush(stdout);
-    display->flush_clock = now;
+    Progress progress = {.at_start = run->start_steps};
+    run_count_steps(run, &progress.done, &progress.total);
+    display_progress(display, progress);
 }
 
 void display_end(Display *display, const Run *run, const char *stop_reason)
 {
     if (display->quiet)
         return;
-    erase_bar(display);
+    display_erase_bar(display);
     const Summary summary = run_summary(run);
     const StageRecord total = summary_total(&summary);
     char spent[DURATION_CAPACITY];
@@ -212,7 +237,7 @@ void display_end(Display *display, const Run *run, const char *stop_reason)
     else
         printf("\nFinished");
     printf(" %lld %s in %s", (long long)total.steps, run->rerun ? "frames" : "steps",
-           duration(total.loop_seconds, spent));
+           display_duration(total.loop_seconds, spent));
     if (total.steps > 0 && !run->rerun)
         printf(": %.4g million particle-steps per second",
                summary_particle_steps(summary.model, &total) / total.loop_seconds / 1e6);

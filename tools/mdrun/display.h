@@ -23,4 +23,26 @@ void display_end(Display *display, const Run *run, const char *stop_reason);
 /* Prints each line of `problems` to standard error after "mdrun: LABEL: ", and empties it. */
 void display_problems(Display *display, const char *label, MdError *problems);
 
+/* Warns if the stage that has just ended is a minimisation that fell short. */
+void display_judge_minimum(const Run *run, const MdThermo *thermo, MdError *warnings);
+
+typedef struct {
+    double at_start, done, total; /* Steps of a run, or particle-steps of a sweep. */
+    int runs_ended, runs;         /* Of a sweep. */
+} Progress;
+
+/* Call it as often as you like; it goes by the clock. */
+void display_progress(Display *display, Progress progress);
+void display_erase_bar(Display *display);
+
+/* A cell of a table, after a space. A number has seven digits, or as many as fit. */
+void display_cell(int width, double value);
+void display_text(int width, const char *text);
+
+/* In characters, not bytes, as a unit may hold "Å" or "³". */
+int display_text_width(const char *text);
+
+enum { DURATION_CAPACITY = 32 };
+const char *display_duration(double seconds, char text[DURATION_CAPACITY]);
+
 #endif

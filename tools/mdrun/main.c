@@ -1,82 +1,27 @@
 /* mdrun: runs the simulation that an input file describes. */
-#include <math.h>
 #include <omp.h>
+#include <stdlib.h>
 
 #include "io/output/clock.h"
+#include "io/run/status.h"
+#include "io/sweep/sweep_folder.h"
 #include "io/text/standard_streams.h"
 #include "md/model/memory.h"
 #include "tools/mdrun/binding.h"
 #include "tools/mdrun/describe.h"
-#include "tools/mdrun/display.h"
-#include "tools/mdrun/options.h"
+#include "tools/mdrun/program.h"
 #include "tools/mdrun/ranks.h"
 #include "tools/mdrun/signals.h"
-
-typedef enum { STATUS_FINISHED = 0, STATUS_FAILURE = 1, STATUS_BAD_INPUT = 2, STATUS_STOPPED = 75 } Status;
-
-/* Short enough to answer a signal within a second, and long enough that the calls cost a GPU nothing. */
-static const double SECONDS_PER_CALL = 0.4;
-
-/* Until a checkpoint has been timed; it stands for a slow shared disk. */
-static const double SAVING_SECONDS_PER_PARTICLE = 1e-6;
-
-typedef struct {
-    MdComm *comm;
-    Options options;
-    double deadline;
-    Display display;
-    Input input;
-    MdDevice device;
-    const char *stop_reason; /* Why the ranks have agreed to stop early, or NULL. */
-    Run run;
-    bool has_checkpoint; /* In the folder, once the run is closed. */
-    MdError warnings, err;
-} Program;
-
-static void show_warnings(Program *program)
-{
-    display_problems(&program->display, "warning", &program->warnings);
-}
-
-/* Leaves time for a checkpoint that may be under way, for the last one, and for the disk to be slower than it was. */
-static double seconds_left(const Program *program, const Run *run)
-{
-    const double timed = run->outputs.saving_seconds;
-    const double saving =
-        timed > 0 ? timed : SAVING_SECONDS_PER_PARTICLE * (double)md_system_total(&program->input.model.system);
-    return program->deadline - 3 * saving - clock_seconds();
-}
-
-/* One rank's reason to stop is everyone's. */
-static bool agree_on_stop(Program *program, bool is_out_of_time)
-{
-    int64_t votes[2] = {!is_out_of_time, -signals_pending()};
-    if (!md_comm_least(program->comm, votes, 2, &program->err))
-        return false;
-    program->stop_reason = votes[0] ? signals_name((int)-votes[1]) : "--max-time";
-    return true;
-}
-
-/* A rank that left at once would take the others down with it, so ranks look for signals between their tasks. */
-static bool set_up_goes_on(Program *program)
-{
-    if (!agree_on_stop(program, false))
-        return false;
-    if (program->stop_reason && md_comm_is_root(program->comm))
-        fputs(STOPPED_WHILE_SETTING_UP, stderr);
-    return !program->stop_reason;
-}
+#include "tools/mdrun/sweep/sweep_program.h"
 
 static bool run_to_the_end(Program *program, Run *run)
 {
     RunNews news;
     while (!run_is_finished(run) && !program->stop_reason) {
-        /* The engine's calls shorten towards the deadline, so that the last does not overshoot it. */
-        const double seconds = fmin(SECONDS_PER_CALL, seconds_left(program, run) / 4);
-        if (!run_advance(run, seconds, &news, &program->err))
+        if (!run_advance(run, program_seconds_for_call(program, run), &news, &program->err))
             return false;
         display_news(&program->display, run, &news);
-        if (!run_is_finished(run) && !agree_on_stop(program, seconds_left(program, run) <= 0))
+        if (!run_is_finished(run) && !program_agree_on_stop(program, program_seconds_left(program, run) <= 0))
             return false;
     }
     if (!run_end(run, &program->err))
@@ -88,13 +33,13 @@ static bool run_to_the_end(Program *program, Run *run)
 static void start_and_run(Program *program, Run *run)
 {
     if (!run_open(run, &program->input, &program->device, program->options.run, &program->warnings, &program->err) ||
-        !set_up_goes_on(program))
+        !program_set_up_goes_on(program))
         return;
     signals_defer();
     RunNews news;
     if (!run_begin(run, &news, &program->warnings, &program->err))
         return;
-    show_warnings(program);
+    program_show_warnings(program);
     display_begin(&program->display, run, &news);
     /* Bad input promises that nothing was written. */
     if (!run_to_the_end(program, run))
@@ -127,7 +72,7 @@ static void check_or_simulate(Program *program)
     const bool quiet = program->display.quiet;
     MdPlan plan;
     int64_t populations[MD_MAX_SPECIES] = {0};
-    if (!input_load(options->input, &program->input, &program->warnings, &program->err) || !set_up_goes_on(program) ||
+    if (!input_load(options->input, &program->input, &program->warnings, &program->err) || !program_set_up_goes_on(program) ||
         !md_choose_rank_device(program->comm, options->device, &program->device, &program->err) ||
         !md_plan(model, &program->device, &plan, &program->err) || !outputs_fit(&program->input, &program->err) ||
         !md_system_populations(&model->system, populations, &program->err))
@@ -135,9 +80,10 @@ static void check_or_simulate(Program *program)
     binding_check(program->comm, options->device, &program->device, &program->warnings);
     if (!quiet)
         describe_setup(&program->input, populations, &program->device, &plan, options->run.folder);
-    show_warnings(program);
+    program_show_warnings(program);
     if (options->action == ACTION_RUN) {
-        simulate(program);
+        if (sweep_folder_admits_run(options->run.folder, &program->err))
+            simulate(program);
     } else if (!quiet) {
         for (int stage = 0; stage < model->stage_count; stage++)
             describe_stage(model, stage);
@@ -165,7 +111,7 @@ static void act(Program *program)
             signals_defer();
         signals_catch(STATUS_STOPPED);
         omp_set_num_threads(md_cpu_threads(program->comm, program->options.device));
-        check_or_simulate(program);
+        (program->options.sweep_count > 0 ? sweep_program_run : check_or_simulate)(program);
     } else if (md_comm_is_root(program->comm)) {
         inform(action, &program->err);
     }
@@ -175,10 +121,10 @@ static void act(Program *program)
 static Status conclude(Program *program)
 {
     const bool is_well = md_comm_settle(program->comm, &program->err);
-    show_warnings(program);
+    program_show_warnings(program);
     if (is_well)
         return program->stop_reason ? STATUS_STOPPED : STATUS_FINISHED;
-    const Status status = program->err.kind == MD_BAD_INPUT ? STATUS_BAD_INPUT : STATUS_FAILURE;
+    const Status status = status_of_error(&program->err);
     display_problems(&program->display, "error", &program->err);
     if (status == STATUS_FAILURE && program->has_checkpoint && md_comm_is_root(program->comm))
         fprintf(stderr, "mdrun: the checkpoint of step %lld in %s is intact\n",
@@ -191,8 +137,11 @@ int main(int argc, char **argv)
     static Program program;
     const double start = clock_seconds();
     standard_streams_reserve();
-    program.comm = ranks_join();
     const bool parsed = options_parse(&program.options, argc, argv, &program.err);
+    /* CUDA reads this as it starts, which MPI may make it do. With its default of 8 queues, runs wait for each other. */
+    if (program.options.sweep_count > 0)
+        setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 0);
+    program.comm = ranks_join();
     program.options.input.comm = program.comm;
     program.deadline = start + program.options.max_seconds;
     program.display = display_start(program.options.quiet, !md_comm_is_root(program.comm));

@@ -13,6 +13,7 @@ typedef enum {
     DEVICE,
     THREADS,
     SET,
+    SWEEP,
     RESTART,
     OVERWRITE,
     MAX_TIME,
@@ -31,6 +32,8 @@ static const OptionSpec FLAGS[FLAG_COUNT] = {
                 .meaning = "where to run; auto takes a GPU if one works"},
     [THREADS] = {"--threads", NULL, "N", "a whole number from 1 to 4096", .meaning = "CPU threads"},
     [SET] = {"--set", NULL, "PATH=VALUE", "a setting", .meaning = "override or add a setting, as in run.steps=500"},
+    [SWEEP] = {"--sweep", NULL, "PATH=[A,B]", "a list of values",
+               .meaning = "run with each value, side by side, in DIR/1, DIR/2, ..."},
     [RESTART] = {"--restart", NULL, "FILE", "a checkpoint", "continue from a checkpoint, or start if there is none",
                  .is_optional = true},
     [OVERWRITE] = {"--overwrite", NULL, NULL, NULL, .meaning = "replace earlier results"},
@@ -87,6 +90,9 @@ static bool apply(void *context, int flag, const char *value)
     case SET:
         options->overrides[options->input.override_count++] = value;
         return true;
+    case SWEEP:
+        options->sweeps[options->sweep_count++] = value;
+        return true;
     case RESTART:
         options->run.restart = true;
         options->run.checkpoint = *value ? value : NULL;
@@ -127,7 +133,8 @@ bool options_parse(Options *options, int argc, char **argv, MdError *err)
 {
     *options = (Options){.max_seconds = INFINITY};
     options->input.overrides = options->overrides = md_allocate(argc, sizeof(char *), "the options", err);
-    if (!options->overrides)
+    options->sweeps = md_allocate(argc, sizeof(char *), "the options", err);
+    if (!options->overrides || !options->sweeps)
         return false;
     for (char **words = argv + (argc > 0); *words; words++) {
         if (**words == '-')
@@ -142,6 +149,10 @@ bool options_parse(Options *options, int argc, char **argv, MdError *err)
         return err->count == 0;
     if (options->run.restart && (options->run.overwrite || options->run.rerun))
         md_fail(err, MD_BAD_INPUT, "--restart does not go with %s", options->run.rerun ? "--rerun" : "--overwrite");
+    if (options->sweep_count > 0 && options->run.rerun)
+        md_fail(err, MD_BAD_INPUT, "--sweep does not go with --rerun; give each rerun its value with --set");
+    if (options->sweep_count > 0 && options->run.checkpoint)
+        md_fail(err, MD_BAD_INPUT, "--sweep does not go with --restart=FILE; plain --restart continues each run");
     if (!options->input.path)
         return md_fail(err, MD_BAD_INPUT,
                        "no input file; the usage is `mdrun INPUT.cfg [options]`, and --help says more");
@@ -153,4 +164,5 @@ bool options_parse(Options *options, int argc, char **argv, MdError *err)
 void options_free(Options *options)
 {
     free((void *)options->overrides);
+    free((void *)options->sweeps);
 }

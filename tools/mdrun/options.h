@@ -13,6 +13,8 @@ typedef struct {
     RunRequest run;
     double max_seconds; /* Infinite unless given. */
     bool quiet;
+    int sweep_count;
+    const char **sweeps; /* PATH=[A, B, ...] */
 
     const char **overrides;
     char default_folder[PATH_MAX];
