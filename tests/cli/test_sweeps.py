@@ -104,7 +104,9 @@ def test_a_run_without_averages_gives_its_last_row(stage):
 
 def test_a_star_reaches_each_stage_that_can_take_the_setting():
     warm = f"{{ steps = 10; {BATH} }}"
-    write_input(liquid(f"( {{ minimize = {{ force_tolerance = 1; }}; dt = 0.005; }}, {warm}, {warm}, {{ steps = 10; }} )"))
+    write_input(
+        liquid(f"( {{ minimize = {{ force_tolerance = 1; }}; dt = 0.005; }}, {warm}, {warm}, {{ steps = 10; }} )")
+    )
     sets = ["run.[*].thermostat.temperature=1.25", "run.[*].steps=20", "run.[*].dt=0.004"]
     mdrun(sets=sets)
     text = Path("out/input.cfg").read_text()
@@ -193,7 +195,7 @@ def test_results_are_neither_replaced_nor_mixed():
         (["--restart", *options("run.steps=[20]")], "run 2 (run.steps=40)"),
         (["--restart", *options("run.steps=[20, 40, 60]"), "--set", "seed=9"], "seed was"),
         (["--restart"], "holds a sweep"),
-        (["--overwrite", *options(SEEDS), "--set", "system={ file = \"out/2/final.xyz\"; }"], "may replace it"),
+        (["--overwrite", *options(SEEDS), "--set", 'system={ file = "out/2/final.xyz"; }'], "may replace it"),
     ]:
         assert told in mdrun(*words, status=2).stderr
     assert "single run" in sweep(SEEDS, out="one", status=2).stderr
@@ -214,7 +216,7 @@ def test_overwriting_removes_all_earlier_runs_but_no_other_file(was_cut_short):
 
 
 def test_runs_do_not_start_from_an_input_that_was_edited_meanwhile():
-    with running(*options("run.steps=[3000, 10]"), device="cpu") as process:
+    with running(*options("run.steps=[15000, 10]"), device="cpu") as process:
         wait_for_rows(process, 1, "out/1")
         process.send_signal(signal.SIGSTOP)
         write_input(Path("in.cfg").read_text().replace("epsilon = 1", "epsilon = 2"))

@@ -188,8 +188,8 @@ static void print_minimum(Display *display, const Run *run, const MdThermo *ther
     display_judge_minimum(run, thermo, &warning);
     if (progress->converged && !display->quiet)
         printf("Converged in %lld steps: potential energy %.10g%s%s, largest force %.3g\n",
-               (long long)(progress->step - progress->stage_first_step), thermo->potential, space_before(energy), energy,
-               thermo->largest_force);
+               (long long)(progress->step - progress->stage_first_step), thermo->potential, space_before(energy),
+               energy, thermo->largest_force);
     display_problems(display, "warning", &warning);
 }
 

@@ -72,7 +72,8 @@ static void check_or_simulate(Program *program)
     const bool quiet = program->display.quiet;
     MdPlan plan;
     int64_t populations[MD_MAX_SPECIES] = {0};
-    if (!input_load(options->input, &program->input, &program->warnings, &program->err) || !program_set_up_goes_on(program) ||
+    if (!input_load(options->input, &program->input, &program->warnings, &program->err) ||
+        !program_set_up_goes_on(program) ||
         !md_choose_rank_device(program->comm, options->device, &program->device, &program->err) ||
         !md_plan(model, &program->device, &plan, &program->err) || !outputs_fit(&program->input, &program->err) ||
         !md_system_populations(&model->system, populations, &program->err))
@@ -138,7 +139,8 @@ int main(int argc, char **argv)
     const double start = clock_seconds();
     standard_streams_reserve();
     const bool parsed = options_parse(&program.options, argc, argv, &program.err);
-    /* CUDA reads this as it starts, which MPI may make it do. With its default of 8 queues, runs wait for each other. */
+    /* CUDA reads this as it starts, which MPI may make it do. With its default of 8 queues, runs wait for each other.
+     */
     if (program.options.sweep_count > 0)
         setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 0);
     program.comm = ranks_join();

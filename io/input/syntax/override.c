@@ -39,7 +39,8 @@ static Setting *enter_member(Setting *at, const char *name, Origin origin, MdErr
     char path[SETTING_PATH_CAPACITY];
     setting_path(at, path);
     if (at->type == SETTING_LIST)
-        origin_report(origin, err, "%s is a list of %d; say which, as in %s.[0].%s", path, at->count, path, name);
+        origin_report(origin, err, "%s is a list of %d; say which, as in %s.[0].%s, or [*] for all", path, at->count,
+                      path, name);
     else
         origin_report(origin, err, "%s is a single value and has no key `%s`", path, name);
     return NULL;

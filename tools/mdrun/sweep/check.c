@@ -44,7 +44,14 @@ static void check_member(Check *check, int member)
     }
 }
 
-/* The first tells how many the memory can hold at once. */
+/* By the memory that one member needs, with room for the others to be larger. */
+static int checks_at_once(const Members *members, int known)
+{
+    const MdComm *comm = members->program->comm;
+    const double fitting = md_host_memory_each(comm ? comm->local_size : 1) / (1 + members->plans[known].host_bytes);
+    return (int)fmax(1, fmin(fitting / 4, members->threads));
+}
+
 static void check_own_members(Check *check, const MdComm *comm)
 {
     const Members *members = check->members;
@@ -52,8 +59,7 @@ static void check_own_members(Check *check, const MdComm *comm)
     if (first >= count)
         return;
     check_member(check, first);
-    const double fitting = md_host_memory_each(comm ? comm->local_size : 1) / (1 + members->plans[first].host_bytes);
-#pragma omp parallel for schedule(dynamic) num_threads((int)fmax(1, fmin(fitting / 4, members->threads)))
+#pragma omp parallel for schedule(dynamic) num_threads(checks_at_once(members, first))
     for (int member = first + ranks; member < count; member += ranks)
         check_member(check, member);
 }

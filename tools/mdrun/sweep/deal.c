@@ -154,7 +154,8 @@ static void go_round(Dealer *dealer)
     for (;;) {
         const Report own = look_after_jobs(dealer);
         /* Like a single run, a sweep takes a step however little time it has. */
-        const bool is_out_of_time = dealer->crew.is_out_of_time || (own.ended > 0 && clock_seconds() > program->deadline);
+        const bool is_out_of_time =
+            dealer->crew.is_out_of_time || (own.ended > 0 && clock_seconds() > program->deadline);
         md_comm_gather(program->comm, &own, sizeof own, dealer->reports, &program->err);
         if (!program->stop_reason)
             program_agree_on_stop(program, is_out_of_time);

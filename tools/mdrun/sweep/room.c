@@ -52,7 +52,7 @@ int room_slots_for(const Room *room, const MemberPlan *plan)
 {
     double part = fmax(part_of_memory(plan->host_bytes, room->host_bytes), FILES_PER_MEMBER / room->files);
     if (room->is_gpu)
-        part = fmax(part,
-                    fmax(part_of_memory(plan->gpu_bytes, room->gpu_bytes), plan->particles / PARTICLES_THAT_FILL_A_GPU));
+        part = fmax(
+            part, fmax(part_of_memory(plan->gpu_bytes, room->gpu_bytes), plan->particles / PARTICLES_THAT_FILL_A_GPU));
     return (int)fmin(room->slots, ceil(part * room->slots));
 }

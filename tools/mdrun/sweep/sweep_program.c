@@ -14,7 +14,8 @@ static bool can_be_read_again(const char *path, MdError *err)
 {
     struct stat status;
     return stat(path, &status) != 0 || !S_ISFIFO(status.st_mode) ||
-           md_fail(err, MD_BAD_INPUT, "%s is a pipe, and a sweep reads its input for each run; save it as a file", path);
+           md_fail(err, MD_BAD_INPUT, "%s is a pipe, and a sweep reads its input for each run; save it as a file",
+                   path);
 }
 
 static bool prepare(Members *members)
@@ -23,7 +24,8 @@ static bool prepare(Members *members)
     const Options *options = &program->options;
     MdError *err = &program->err;
     const Sweep *sweep = &members->sweep;
-    if (!sweep_parse(&members->sweep, options->input, options->run.folder, options->sweeps, options->sweep_count, err) ||
+    if (!sweep_parse(&members->sweep, options->input, options->run.folder, options->sweeps, options->sweep_count,
+                     err) ||
         !can_be_read_again(options->input.path, err) ||
         !(members->plans = md_allocate(sweep->member_count, sizeof(MemberPlan), "a sweep", err)) ||
         !(members->outcomes = md_allocate(sweep->member_count, sizeof(Outcome), "a sweep", err)) ||
