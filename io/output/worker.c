@@ -1,5 +1,7 @@
 #include "io/output/worker.h"
 
+#include <omp.h>
+
 static void do_job(Worker *worker, WorkerJob *job, void *context)
 {
     if (!atomic_load(&worker->failed) && !job(context, &worker->error))
@@ -9,6 +11,7 @@ static void do_job(Worker *worker, WorkerJob *job, void *context)
 static void *do_jobs(void *argument)
 {
     Worker *worker = argument;
+    omp_set_num_threads(worker->loop_threads); /* A new thread would take all cores, whatever its starter was given. */
     pthread_mutex_lock(&worker->lock);
     while (worker->done < worker->given || !worker->is_stopping) {
         if (worker->done == worker->given) {
@@ -28,7 +31,8 @@ static void *do_jobs(void *argument)
 
 static bool start_thread(Worker *worker)
 {
-    *worker = (Worker){.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
+    *worker = (Worker){
+        .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER, .loop_threads = omp_get_max_threads()};
     return worker->has_thread = pthread_create(&worker->thread, NULL, do_jobs, worker) == 0;
 }
 

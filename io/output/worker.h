@@ -18,6 +18,7 @@ enum { WORKER_JOBS = 2 };
 typedef struct {
     pthread_t thread;
     bool has_thread, is_stopping;
+    int loop_threads;
     pthread_mutex_t lock;
     pthread_cond_t changed;
     struct {
