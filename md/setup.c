@@ -38,6 +38,7 @@ void declare_needs(Setup *setup, ForceNeeds needs)
     all->is_dear_to_idle |= needs.is_dear_to_idle;
     all->breaks_momentum |= needs.breaks_momentum;
     all->bytes += needs.bytes;
+    all->gpu_bytes += needs.gpu_bytes;
     all->one_rank_only = all->one_rank_only ? all->one_rank_only : needs.one_rank_only;
 }
 

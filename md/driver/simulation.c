@@ -94,7 +94,7 @@ static bool estimate(const MdSimulation *sim, MdPlan *plan, MdError *err)
                              setup->needs.bytes +
                              part * (sim->on_gpu ? gpu_list_bytes : cpu_list_bytes)(sim->total, &setup->needs, &grid);
     plan->host_bytes += tables + (sim->on_gpu ? 0 : on_device);
-    plan->gpu_bytes = sim->on_gpu ? on_device + tables : 0;
+    plan->gpu_bytes = sim->on_gpu ? on_device + setup->needs.gpu_bytes + tables : 0;
     return true;
 }
 

@@ -32,7 +32,7 @@ typedef struct {
     bool follows_box;     /* The lists must be built when the box grows, so that `follow_box` is called. */
     bool is_dear_to_idle; /* A step that was queued past a halt still costs time. */
     bool breaks_momentum;
-    double bytes;              /* Memory beside its arrays and tables. */
+    double bytes, gpu_bytes;   /* Memory beside its arrays and tables, and what a GPU needs besides. */
     const char *one_rank_only; /* What to call it, if it cannot be divided between ranks. */
 } ForceNeeds;
 

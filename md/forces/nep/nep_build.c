@@ -173,7 +173,7 @@ bool nep_build(Setup *setup, const MdTerm *term)
     /* A GPU also keeps each atom's moments and descriptors, and two numbers for each neighbour. */
     const int numbers = (nep->group_size << nep->group_bits) * moment_count(nep->is_usual ? USUAL_L : MD_NEP_MAX_L) +
                         nep->width + 4 * needs.neighbors;
-    declare_needs(setup, (ForceNeeds){.bytes = (double)setup->model->system.count * numbers * sizeof(float)});
+    declare_needs(setup, (ForceNeeds){.gpu_bytes = (double)setup->model->system.count * numbers * sizeof(float)});
     return build_pairs(setup, term, nep) && build_functions(setup, source, nep) && build_network(setup, source, nep) &&
            build_zbl(setup, source, nep);
 }
