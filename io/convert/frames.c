@@ -58,6 +58,7 @@ bool frames_open(Frames *frames, const char *path, StructureOptions options, con
         frames->units = structure_noted_units(path, MD_UNITS_METAL);
     if (is_trajectory)
         return open_trajectory(frames, selection, err);
+    options.overrules_units = options.units != MD_UNITS_COUNT;
     options.units = frames->units;
     if (!structure_read(path, options, &frames->structure, warnings, err))
         return false;

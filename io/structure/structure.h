@@ -29,6 +29,7 @@ typedef struct {
     MdComm *comm;            /* If not NULL, all ranks read the file, and each keeps its slice. */
     bool is_bounded[3];      /* The edges that the user has made open or reflecting. */
     bool ignores_velocities; /* Their units then do not matter. */
+    bool overrules_units;    /* The user has said that the file is in `units`, whatever it says itself. */
 } StructureOptions;
 
 /* XYZ or LAMMPS data, told apart by content, into a zeroed structure that needs structure_free either way. */

@@ -21,17 +21,17 @@ static bool is_xyz(TextReader *reader)
 }
 
 /* `real` and `metal` share lengths, masses and charges, and the readers have converted the velocities. */
-static void compare_units(const char *path, MdUnitSystem used, Structure *structure, MdError *warnings)
+static bool check_units(const char *path, StructureOptions options, Structure *structure, MdError *err)
 {
-    const MdUnitSystem noted = structure_noted_units(path, used);
-    if (noted == used)
-        return;
-    structure->has_foreign_energies = is_in_angstroms(noted) && is_in_angstroms(used);
-    if (!structure->has_foreign_energies)
-        md_fail(warnings, MD_BAD_INPUT,
-                "%s says that it is in %s units, but its numbers, velocities too, are taken as they stand in %s units; "
-                "change the units, or convert the file",
-                path, md_units(noted)->name, md_units(used)->name);
+    const MdUnitSystem noted = structure_noted_units(path, options.units);
+    if (noted == options.units || options.overrules_units)
+        return true;
+    structure->has_foreign_energies = is_in_angstroms(noted) && is_in_angstroms(options.units);
+    return structure->has_foreign_energies ||
+           md_fail(err, MD_BAD_INPUT,
+                   "%s says in its first two lines that it is in %s units, but the run is in %s units; change `units`, "
+                   "or, if its numbers are right as they stand, correct or remove those words",
+                   path, md_units(noted)->name, md_units(options.units)->name);
 }
 
 bool structure_read_text(const char *path, StructureOptions options, Structure *structure, MdError *warnings,
@@ -43,9 +43,7 @@ bool structure_read_text(const char *path, StructureOptions options, Structure *
     const bool done = !reader.failed && (xyz || check_not_other_text(path, err)) && text_open(&reader, path, err) &&
                       (xyz ? xyz_read : data_read)(&reader, options, structure, warnings);
     text_close(&reader);
-    if (done)
-        compare_units(path, options.units, structure, warnings);
-    return done;
+    return done && check_units(path, options, structure, err);
 }
 
 bool structure_names_data_file(const char *path)

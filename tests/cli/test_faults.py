@@ -174,9 +174,9 @@ def test_a_final_structure_that_cannot_be_written_is_refused_at_the_start():
 
 
 @pytest.mark.parametrize("name", ["final.xyz", "final.data"])
-def test_a_structure_in_other_units_draws_a_warning(name):
+def test_a_structure_in_other_units_is_refused(name):
     write_input(liquid())
     mdrun(out="first", sets=["run.steps=0", f'output.final="{name}"'])
     write_input(from_file(f"first/{name}"))
     assert "units" not in mdrun("--check").stderr
-    assert "is in lj units" in mdrun("--check", sets=['units="real"']).stderr
+    assert "is in lj units" in mdrun("--check", sets=['units="real"'], status=2).stderr

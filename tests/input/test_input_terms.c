@@ -79,9 +79,14 @@ TEST(a_data_file_gives_coefficients)
 TEST(columns_of_another_style_are_never_dropped_silently)
 {
     write_data("Pair Coeffs\n\n1 1 2 0.5 1.9\n2 4 8 2 7\n");
+    REFUSE("start:20: has 4 coefficient(s), but \"lj\" takes 2", FROM_FILE);
+    write_data("Pair Coeffs\n\n1 1 2 1 2\n2 4 8 4 8\n");
     LOAD(FROM_FILE);
     check_pair(0, 0, 1, 2, 2.5);
-    CHECK_MENTIONS(warnings.text, "start:20: \"lj\" does not use the last 2 column(s)");
+    write_data("Pair Coeffs # lj/cut/coul/cut\n\n1 1 2 1.5 1.9\n2 4 8 1.5 1.9\n");
+    LOAD(FROM_FILE, "coulomb={method=dsf; cutoff=1.9; alpha=0}");
+    check_pair(0, 0, 1, 2, 1.5);
+    REFUSE("has 4 coefficient(s)", FROM_FILE, "coulomb={method=dsf; cutoff=1.8; alpha=0}");
     write_data("Pair Coeffs # lj/expand\n\n1 1 2 0.5\n2 4 8 0.5\n");
     REFUSE("marked `lj/expand`", FROM_FILE);
 }

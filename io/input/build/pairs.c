@@ -4,7 +4,6 @@
 
 #include "io/input/build/builder.h"
 #include "io/potential/potential.h"
-#include "io/structure/coeffs_marks.h"
 #include "md/model/expression.h"
 #include "md/model/memory.h"
 
@@ -69,15 +68,33 @@ static bool read_row(Builder *builder, const Setting *row, double cutoff, MdTerm
     return term->style != MD_STYLE_TABLE || read_table(builder, row, pair);
 }
 
-static bool read_file_row(const CoeffsRow *row, Origin origin, bool ends_in_cutoff, double cutoff, MdTerm *term,
-                          MdError *err)
+/* How many columns after the parameters matter. CHARMM's 1-4 parameters do not if they repeat the others, and neither
+ * does a last cutoff for charges that is the run's own. */
+static int count_extra_columns(const Builder *builder, const CoeffsRow *row, int parameters)
+{
+    const double *extra = row->values + parameters;
+    const int count = row->count - parameters;
+    if (count != 2)
+        return count;
+    if (parameters == 2 && extra[0] == row->values[0] && extra[1] == row->values[1])
+        return 0;
+    const Setting *cutoff = setting_member(setting_member(builder->root, "coulomb"), "cutoff");
+    return cutoff && extra[1] == cutoff->real ? 1 : 2;
+}
+
+static bool read_file_row(const Builder *builder, const CoeffsRow *row, double cutoff, MdTerm *term)
 {
     const MdStyleInfo *info = md_style_info(term->style);
+    const Origin origin = origin_of_row(builder, row);
+    MdError *err = builder->err;
     MdPair *pair = &term->pairs[md_pair_index(row->a, row->b)];
     if (pair->cutoff == LEFT_OUT)
         return true;
-    if (row->count < info->parameter_count)
-        return origin_report(origin, err, "has %d coefficient(s), but \"%s\" takes %d; fix the row or give `coeffs`",
+    const int extra = count_extra_columns(builder, row, info->parameter_count);
+    if (extra < 0 || extra > 1)
+        return origin_report(origin, err,
+                             "has %d coefficient(s), but \"%s\" takes %d, and a cutoff at most: no 1-4 parameters or "
+                             "cutoff for charges of its own; fix the row or give `coeffs`",
                              row->count, info->name, info->parameter_count);
     for (int k = 0; k < info->parameter_count; k++) {
         const MdRange range = info->parameters[k].range;
@@ -86,7 +103,7 @@ static bool read_file_row(const CoeffsRow *row, Origin origin, bool ends_in_cuto
             return origin_report(origin, err, "`%s` must be %s, not %g", info->parameters[k].name,
                                  range == MD_POSITIVE ? "above 0" : "0 or more", value);
     }
-    pair->cutoff = ends_in_cutoff ? row->values[info->parameter_count] : cutoff;
+    pair->cutoff = extra ? row->values[info->parameter_count] : cutoff;
     if (pair->cutoff <= 0)
         return origin_report(origin, err, "the cutoff must be above 0, not %g", pair->cutoff);
     return !has_mie_disorder(term, pair) || origin_report(origin, err, "%s", MIE_ORDER);
@@ -95,30 +112,16 @@ static bool read_file_row(const CoeffsRow *row, Origin origin, bool ends_in_cuto
 static bool read_file_rows(Builder *builder, const Setting *setting, MdTerm *term)
 {
     const CoeffsTable *table = &builder->structure.types.coeffs[PAIR_COEFFS_TABLE];
-    const MdStyleInfo *info = md_style_info(term->style);
-    const char *lammps_name = LAMMPS_NAMES[term->style], *comment = table->style_hint;
+    const char *lammps_name = LAMMPS_NAMES[term->style];
     if (!lammps_name || table->count == 0)
         return setting_report(setting, builder->err, "`coeffs` is missing%s; add ( { between = [\"A\", \"B\"]; ... } )",
                               lammps_name ? ", and no data file gives Pair Coeffs" : "");
     builder->uses_file_coeffs[PAIR_COEFFS_TABLE] = true;
     if (!check_file_coeffs(builder, setting, PAIR_COEFFS_TABLE, lammps_name))
         return false;
-    const bool is_named = mark_names_style(comment, lammps_name);
-
-    bool has_warned = false;
-    for (int k = 0; k < table->count; k++) {
-        const CoeffsRow *row = &table->rows[k];
-        const Origin origin = origin_of_row(builder, row);
-        const int extra = row->count - info->parameter_count;
-        const bool ends_in_cutoff = is_named ? extra >= 1 : extra == 1;
-        if (!read_file_row(row, origin, ends_in_cutoff, setting_real(setting, "cutoff"), term, builder->err))
+    for (int k = 0; k < table->count; k++)
+        if (!read_file_row(builder, &table->rows[k], setting_real(setting, "cutoff"), term))
             return setting_blame(setting, builder->err);
-        if (extra > ends_in_cutoff && !has_warned) {
-            origin_report(origin, builder->warnings, "\"%s\" does not use the last %d column(s) of these Pair Coeffs",
-                          info->name, extra - ends_in_cutoff);
-            has_warned = true;
-        }
-    }
     return true;
 }
 
