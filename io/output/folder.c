@@ -1,9 +1,7 @@
 #include "io/output/folder.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -21,9 +19,6 @@ static const char *const NAMES[FILE_FINAL] = {
     [FILE_SUMMARY] = SUMMARY_FILE_NAME,
     [FILE_INPUT] = INPUT_FILE_NAME,
 };
-
-/* The lock belongs to the process, not to this file's existence, so a killed run blocks nothing. */
-static const char LOCK_NAME[] = ".lock";
 
 /* Leaves room for a file's name and the endings of its temporary copies. */
 enum { LONGEST_FOLDER = PATH_MAX - 2 * NAME_MAX };
@@ -64,46 +59,31 @@ static bool name_files(Folder *folder, const Input *input, const char *also_read
     return true;
 }
 
-static bool refuse_in_use(const Folder *folder, MdError *err)
+/* For the cause in errno. */
+static bool refuse(const Folder *folder, MdError *err)
 {
-    return md_fail(err, MD_BAD_INPUT, "%s is in use by another mdrun; wait for it, or choose another folder with -o",
-                   folder->name);
-}
-
-static bool refuse_unwritable(const Folder *folder, MdError *err)
-{
+    if (errno == EEXIST)
+        return md_fail(err, MD_BAD_INPUT,
+                       "%s is in use by another mdrun; wait for it, or choose another folder with -o", folder->name);
     const bool full = errno == ENOSPC || errno == EDQUOT;
     return md_fail(err, full ? MD_FAILURE : MD_BAD_INPUT, "cannot write in %s: %s; choose another folder with -o",
                    folder->name, strerror(errno));
 }
 
-static int open_lock(const Folder *folder, int flags)
-{
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/%s", folder->name, LOCK_NAME);
-    return open(path, O_RDWR | O_CLOEXEC | flags, 0666);
-}
-
 bool folder_open(Folder *folder, const char *name, const Input *input, const char *also_read, MdError *err)
 {
-    *folder = (Folder){.name = name, .lock = -1, .comm = input->model.system.comm};
+    *folder = (Folder){.name = name, .comm = input->model.system.comm};
     if (strlen(name) > LONGEST_FOLDER)
         return md_fail(err, MD_BAD_INPUT, "the output folder's path is longer than %d bytes", LONGEST_FOLDER);
     if (!name_files(folder, input, also_read, err))
         return false;
-    if (!md_comm_is_root(folder->comm))
-        return true;
-    folder->lock = open_lock(folder, 0);
-    if (folder->lock < 0)
-        return errno == ENOENT || refuse_unwritable(folder, err);
-    return flock(folder->lock, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK || refuse_in_use(folder, err);
+    return !md_comm_is_root(folder->comm) || lock_take(&folder->lock, name, false) || errno == ENOENT ||
+           refuse(folder, err);
 }
 
 void folder_close(Folder *folder)
 {
-    if (folder->lock >= 0)
-        close(folder->lock);
-    folder->lock = -1;
+    lock_release(&folder->lock);
 }
 
 bool folder_has(const Folder *folder, FolderFile file)
@@ -138,33 +118,18 @@ static bool make_folders(const char *name)
     return access(name, W_OK | X_OK) == 0;
 }
 
-bool folder_claim(Folder *folder, MdError *warnings, MdError *err)
+/* A lock file that has appeared since folder_open is another run's, and what was seen then no longer holds. */
+bool folder_claim(Folder *folder, MdError *err)
 {
-    if (!md_comm_is_root(folder->comm))
-        return true;
-    if (!make_folders(folder->name))
-        return refuse_unwritable(folder, err);
-    /* A lock file that has appeared since folder_open is another run's, and what was seen then no longer holds. */
-    if (folder->lock < 0 && (folder->lock = open_lock(folder, O_CREAT | O_EXCL)) < 0)
-        return errno == EEXIST ? refuse_in_use(folder, err) : refuse_unwritable(folder, err);
-    if (flock(folder->lock, LOCK_EX | LOCK_NB) == 0)
-        return true;
-    if (errno == EWOULDBLOCK)
-        return refuse_in_use(folder, err);
-    md_fail(warnings, MD_FAILURE, "%s cannot be locked (%s); take care that no second mdrun uses it", folder->name,
-            strerror(errno));
-    return true;
-}
-
-static bool remove_path(const char *path, MdError *err)
-{
-    return unlink(path) == 0 || errno == ENOENT ||
-           md_fail(err, MD_FAILURE, "cannot remove %s: %s", path, strerror(errno));
+    return !md_comm_is_root(folder->comm) ||
+           (make_folders(folder->name) && (folder->lock.is_open || lock_take(&folder->lock, folder->name, true))) ||
+           refuse(folder, err);
 }
 
 bool folder_remove(const Folder *folder, FolderFile file, MdError *err)
 {
-    return !md_comm_is_root(folder->comm) || remove_path(folder->path[file], err);
+    return !md_comm_is_root(folder->comm) || unlink(folder->path[file]) == 0 || errno == ENOENT ||
+           md_fail(err, MD_FAILURE, "cannot remove %s: %s", folder->path[file], strerror(errno));
 }
 
 bool folder_remove_results(const Folder *folder, MdError *err)

@@ -8,6 +8,7 @@
 #include <limits.h>
 
 #include "io/input/input.h"
+#include "io/output/lock.h"
 
 /* Checkpoints come first: once they are gone, nothing can restart into a half-cleared folder. */
 typedef enum {
@@ -28,7 +29,7 @@ typedef enum {
 typedef struct {
     const char *name;                /* Not owned. */
     char path[FILE_COUNT][PATH_MAX]; /* "" for a file that this run neither writes nor removes. */
-    int lock;                        /* A descriptor, or -1. */
+    Lock lock;
     MdComm *comm;
 } Folder;
 
@@ -46,7 +47,7 @@ bool folder_look_up(const Folder *folder, FolderFile file, bool *found, MdError 
 const char *folder_result(const Folder *folder);
 
 /* Makes the folder if need be, and locks it until folder_close or the end of the process. */
-bool folder_claim(Folder *folder, MdError *warnings, MdError *err);
+bool folder_claim(Folder *folder, MdError *err);
 
 bool folder_remove(const Folder *folder, FolderFile file, MdError *err);
 bool folder_remove_results(const Folder *folder, MdError *err);

@@ -22,7 +22,7 @@ static MdComm *comm_of(const Run *run)
 
 static Schedule row_schedule(const Run *run, TableId table)
 {
-    return (Schedule){.every = table_kind(table)->every(run->input)};
+    return (Schedule){.every = table_kind(table)->every(run->input), .at_minima = table == TABLE_THERMO};
 }
 
 static Schedule frame_schedule(const Run *run)
@@ -47,9 +47,21 @@ static double steps_done(const Run *run)
     return (double)(run->rerun ? run->rerun->next_frame : current_step(run));
 }
 
+/* Stages of no steps may have followed it. */
+static bool minimisation_ends_here(const Run *run)
+{
+    const int64_t present = md_progress(run->simulation)->stage;
+    for (int64_t k = 0; k <= present; k++)
+        if (run->input->model.stages[k].minimizer.enabled &&
+            (k == present ? md_stage_finished(run->simulation) : run->records[k + 1].first_step == current_step(run)))
+            return true;
+    return false;
+}
+
 static bool is_due(const Run *run, Schedule schedule)
 {
-    return schedule.every > 0 && (schedule_due(schedule, current_step(run)) || md_finished(run->simulation));
+    return schedule.every > 0 && (schedule_due(schedule, current_step(run)) || md_finished(run->simulation) ||
+                                  (schedule.at_minima && minimisation_ends_here(run)));
 }
 
 /* A row or frame at this step that is not due was the last of a run that has since been extended. */
@@ -202,7 +214,7 @@ bool run_begin(Run *run, RunNews *news, MdError *warnings, MdError *err)
 {
     Folder *folder = &run->outputs.folder;
     *news = (RunNews){0};
-    if (!measure(run, news, err) || !folder_claim(folder, warnings, err) ||
+    if (!measure(run, news, err) || !folder_claim(folder, err) ||
         (run->request.overwrite && !folder_remove_results(folder, err)))
         return false;
     run->records[0].gpu_bytes = fmax(run->records[0].gpu_bytes, md_usage(run->simulation).gpu_bytes);

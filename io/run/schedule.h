@@ -8,6 +8,7 @@
 typedef struct {
     int64_t every;    /* 0 for never. */
     bool log_spacing; /* Also 1, 2, 4, ... steps into each block of `every` steps. */
+    bool at_minima;   /* Also where a minimisation ends, which only the run can tell. */
 } Schedule;
 
 bool schedule_due(Schedule schedule, int64_t step);
