@@ -38,6 +38,7 @@ bool outputs_open(Outputs *outputs, const Input *input, const MdPlan *plan, cons
             return false;
     }
     outputs->snapshot.types = &input->types;
+    outputs->snapshot.plan = plan;
     outputs->snapshot.is_fixed = input->is_fixed;
     outputs->snapshot.records = md_allocate(model->stage_count, sizeof(StageRecord), "the stages", err);
     outputs->snapshot.input_text = input->filled_text;

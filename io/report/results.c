@@ -10,6 +10,8 @@
 #include "io/input/syntax/parse.h"
 #include "io/report/csv_reader.h"
 #include "io/report/json.h"
+#include "io/report/stages.h"
+#include "io/store/checkpoint.h"
 #include "io/store/dimension_names.h"
 #include "io/store/file_names.h"
 #include "io/text/reader.h"
@@ -65,12 +67,13 @@ bool results_open(Results *results, const char *name, MdError *warnings, MdError
     if (results_have(results, RESULT_SUMMARY))
         results->summary = json_read(results->path[RESULT_SUMMARY], warnings);
     find_units(results);
-    return true;
+    return stages_find(results, err);
 }
 
 void results_close(Results *results)
 {
     free(results->input_text);
+    free(results->first_steps);
     setting_free(results->input);
     setting_free(results->summary);
     *results = (Results){0};
@@ -106,6 +109,11 @@ const Setting *results_output(const Results *results, const char *name)
 MdDimension results_dimension(const Results *results, const char *column)
 {
     const char *stored = setting_text(setting_member(results->summary, "dimensions"), column);
+    char checkpointed[MD_NAME_CAPACITY];
+    if (!results->summary) {
+        checkpoint_dimension(results->path[RESULT_CHECKPOINT], column, checkpointed);
+        stored = checkpointed;
+    }
     for (MdDimension dimension = 0; stored && dimension_name(dimension); dimension++)
         if (strcmp(stored, dimension_name(dimension)) == 0)
             return dimension;
@@ -115,45 +123,25 @@ MdDimension results_dimension(const Results *results, const char *column)
     return MD_ENERGY; /* Version 0.1 stored no dimensions, and all its other columns are energies. */
 }
 
-int results_stage_count(const Results *results)
-{
-    return setting_count(setting_member(results->summary, "stages"));
-}
-
-static const Setting *find_stage(const Results *results, int stage)
-{
-    return setting_item(setting_member(results->summary, "stages"), stage - 1);
-}
-
-int results_last_stage(const Results *results)
-{
-    int stage = results_stage_count(results);
-    while (stage > 0 && !setting_member(setting_member(find_stage(results, stage), "averages"), "potential"))
-        stage--;
-    return stage;
-}
-
 bool results_select_stage(const Results *results, int stage, Selection *selection, MdError *err)
 {
-    const int count = results_stage_count(results);
+    const int count = results->stage_count;
     if (count == 0)
-        return md_fail(err, MD_BAD_INPUT, "%s has no summary.json to tell its stages; choose by time", results->name);
+        return md_fail(err, MD_BAD_INPUT, "no file in %s tells its stages; choose by time with --from", results->name);
     if (stage > count)
         return md_fail(err, MD_BAD_INPUT, "there is no stage %d: the run in %s has %d", stage, results->name, count);
-    const char *kind = setting_text(find_stage(results, stage), "kind");
-    if (kind && strcmp(kind, "rerun") == 0)
-        return true;
-    selection->first_step = setting_integer(find_stage(results, stage), "first_step") + 1;
+    selection->first_step = results->first_steps[stage - 1] + 1;
     if (stage < count)
-        selection->last_step = setting_integer(find_stage(results, stage + 1), "first_step");
+        selection->last_step = results->first_steps[stage];
     return true;
 }
 
 bool results_may_select_stage(const Results *results, int stage, const Selection *selection)
 {
     Selection own = selection_of_all();
-    return !results_select_stage(results, stage, &own, &(MdError){0}) ||
-           (own.first_step <= selection->last_step && selection->first_step <= own.last_step);
+    if (!results_select_stage(results, stage, &own, &(MdError){0}))
+        return results->stage_count == 0;
+    return own.first_step <= selection->last_step && selection->first_step <= own.last_step;
 }
 
 bool results_read_table(const Results *results, ResultFile file, const char *const *needed, const Selection *selection,

@@ -27,6 +27,10 @@ typedef struct {
     char *input_text;
     Setting *input, *summary; /* Each is NULL if its file is missing or unreadable. */
     MdUnitSystem units;       /* MD_UNITS_COUNT if no file tells. */
+
+    /* Stages count from 1. These are those that have begun, and the last with rows of dynamics; 0 if no file tells. */
+    int stage_count, last_stage;
+    int64_t *first_steps;
 } Results;
 
 /* `name` is a folder, or a file that then stands for the trajectory. Needs results_close either way. */
@@ -46,10 +50,6 @@ const Setting *results_output(const Results *results, const char *name);
 
 /* Of a column of thermo.csv. */
 MdDimension results_dimension(const Results *results, const char *column);
-
-/* Stages count from 1. The last is that of summary.json's averages, or 0 if that is unknown. */
-int results_stage_count(const Results *results);
-int results_last_stage(const Results *results);
 
 /* Narrows a selection to the stage's own steps, which leave out the state that it started from. */
 bool results_select_stage(const Results *results, int stage, Selection *selection, MdError *err);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "io/store/dimension_names.h"
 #include "io/store/identity.h"
 #include "io/store/stored_topology.h"
 #include "md/model/memory.h"
@@ -15,6 +16,7 @@ enum { NAME_CAPACITY = 128 };
 #define FIRST_IMAGES "first_images"
 #define MOLECULES_HASH "fingerprint_of_molecules"
 #define ELECTRONS_HASH "fingerprint_of_electrons"
+#define DIMENSIONS "dimensions"
 #define CONTENTS "contents"
 #define ELECTRON_TEMPERATURE "state/" MD_ELECTRON_TEMPERATURE
 #define PER_PARTICLE "per_particle"
@@ -227,6 +229,29 @@ static bool get_records(Store *store, StageRecord *records, int64_t count, MdErr
     return true;
 }
 
+int checkpoint_first_steps(const char *path, int most, int64_t *first_steps)
+{
+    Store store = store_open(path, STORE_READ);
+    const int64_t count = store_rows(&store, RECORD_FIELDS[0].name);
+    store_require(&store, count <= most);
+    store_get(&store, RECORD_FIELDS[0].name, H5T_NATIVE_INT64, count, first_steps);
+    return store_close(&store) ? (int)count : 0;
+}
+
+static void put_dimensions(Store *store, const MdPlan *plan)
+{
+    store_put_group(store, DIMENSIONS);
+    for (int k = MD_FIXED_COLUMNS; plan && k < plan->column_count; k++)
+        store_put_word(store, DIMENSIONS, plan->columns[k].name, dimension_name(plan->columns[k].dimension));
+}
+
+void checkpoint_dimension(const char *path, const char *column, char name[MD_NAME_CAPACITY])
+{
+    Store store = store_open(path, STORE_READ);
+    store_get_word(&store, DIMENSIONS, column, MD_NAME_CAPACITY, name);
+    store_close(&store);
+}
+
 static void put_images(Store *store, const ImageCounts *images)
 {
     if (images->species_count == 0)
@@ -318,6 +343,7 @@ bool checkpoint_write(const char *path, const Checkpoint *checkpoint, const MdMo
     bool sent =
         put_renumbered(&store, &model->system, state, err) && put_arrays(&store, model->system.comm, state, err);
     put_images(&store, &checkpoint->first_images);
+    put_dimensions(&store, checkpoint->plan);
     MdSystem present = model->system;
     present.count = state->count;
     sent = sent && put_records(&store, checkpoint->records, state->progress.stage + 1, err) &&

@@ -5,7 +5,7 @@
 #include "io/store/fingerprint.h"
 #include "io/store/store.h"
 #include "io/structure/structure.h"
-#include "md/model/state.h"
+#include "md/md.h"
 
 /* What a stage has done so far, over all restarts. */
 typedef struct {
@@ -32,6 +32,7 @@ typedef struct {
     ImageCounts first_images; /* At step 0, from which crossings count. */
     const TypeTables *types;  /* Only for writing, and not owned; may be NULL. */
     const uint8_t *is_fixed;  /* Likewise: by particle, the structure file's mask. */
+    const MdPlan *plan;       /* Likewise, for the dimensions of its columns. */
 } Checkpoint;
 
 /* Writes `path` in place; replacing an earlier file safely is the caller's job. On several ranks the root rank writes.
@@ -43,6 +44,11 @@ bool checkpoint_write(const char *path, const Checkpoint *checkpoint, const MdMo
 bool checkpoint_read(const char *path, MdUnitSystem units, MdComm *comm, Checkpoint *checkpoint, bool *damaged,
                      MdError *err);
 void checkpoint_free(Checkpoint *checkpoint);
+
+/* What analyses need while a run has no summary. The first returns how many stages it has filled in, of `most`, and the
+ * second leaves "" for a column that it does not know. */
+int checkpoint_first_steps(const char *path, int most, int64_t *first_steps);
+void checkpoint_dimension(const char *path, const char *column, char name[MD_NAME_CAPACITY]);
 
 /* The particles of an open checkpoint, in the user's units. `structure` needs freeing either way. */
 bool checkpoint_get_structure(Store *store, const char *path, MdComm *comm, Structure *structure, MdError *err);

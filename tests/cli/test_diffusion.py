@@ -46,6 +46,16 @@ def test_no_centre_of_a_part_is_taken_for_the_drift(setting):
         assert curve("msd", folder=path)["msd"][5] == pytest.approx(squared_moves(x, 5), rel=1e-5)
 
 
+def test_a_drift_that_a_group_hides_is_refused_where_it_matters():
+    """In a crystal the drift, of kT τ / M, is all the diffusion that there is."""
+    crystal = ["system.lattice.constant=1.55", "species.[0].mass=5", "output.trajectory.group=light"]
+    pair = "pair={style=lj; cutoff=2; mix=arithmetic; coeffs=(%s)}"
+    coeffs = ",".join(f"{{between=[{name},{name}]; epsilon=5; sigma=1}}" for name in "AB")
+    x = run_gas(f"{{ steps = 1000; dt = 0.01; {LANGEVIN} }}", *crystal, pair % coeffs)["position/value"]
+    assert "store all particles" in mdtool("analyze", "msd", "out", status=2).stderr
+    assert curve("msd", "--keep-drift")["msd"][5] == pytest.approx(squared_moves(x, 5), rel=1e-4)
+
+
 @pytest.mark.parametrize("spacing", ["linear", "log"])
 def test_particles_that_only_follow_a_tilted_box_do_not_move(spacing):
     stored = run_gas("{ steps = 400; dt = 0.05; }", f"output.trajectory.spacing={spacing}")
@@ -76,7 +86,13 @@ def test_diffusion_is_that_of_the_last_stage():
 def test_free_flight_has_a_curve_but_no_diffusion_coefficient(kind):
     run_gas("{ steps = 1000; dt = 0.05; }")
     assert "too short" in mdtool("analyze", kind, "out", "--summary", status=2).stderr
+    assert "too short" in mdtool("analyze", kind, "out", "--summary", "--keep-drift", status=2).stderr
     assert len(curve(kind)[kind]) == 51
+
+
+def test_one_particle_gives_no_diffusion_coefficient():
+    run_gas(f"{{ steps = 2000; dt = 0.05; {LANGEVIN} }}", "groups={name=one; ids=[1,1]}", "output.trajectory.group=one")
+    assert "no error bar" in mdtool("analyze", "msd", "out", "--summary", status=2).stderr
 
 
 def test_frames_too_far_apart_give_no_integral_of_the_vacf():

@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from harness import contents, final, frames, mdrun, write_input
-from inputs import argon, chains, from_file, liquid, write_chains, write_xyz
+from inputs import argon, chains, from_file, write_chains, write_xyz
 from mdtool_harness import curve, mdtool, run_mixture
 
 pytestmark = pytest.mark.filterwarnings("ignore")
@@ -177,12 +177,5 @@ def test_an_analysis_takes_the_units_of_a_structure_file():
     Path("bare.data").write_text(text.replace("units = lj", ""))
     profile = curve("density", "--units", "lj", "--bins", 1, folder="bare.data")
     assert profile["density"] == pytest.approx([1.25 * 0.8])
-
-
-def test_stages_that_cannot_be_told_apart_draw_a_warning():
-    write_input(liquid("( { steps = 100; dt = 0.005; }, { steps = 100; } )"))
-    mdrun()
-    assert "all rows" not in mdtool("analyze", "thermo", "out").stderr
-    Path("out/summary.json").unlink()
-    assert "all rows are taken" in mdtool("analyze", "thermo", "out").stderr
-    assert "all rows" not in mdtool("analyze", "thermo", "out", "--from", 0.5).stderr
+    Path("marked.data").write_text(text.replace("units = lj", "units = metal"))
+    assert curve("density", "--units", "lj", "--bins", 1, folder="marked.data")["density"] == profile["density"]

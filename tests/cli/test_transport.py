@@ -56,7 +56,7 @@ def test_a_short_run_gives_a_curve_but_no_viscosity():
     write_stress([(1, 200, 0)], rows=4000)
     assert "too short" in refusal("viscosity")
     assert curve("viscosity")["viscosity"][1] == pytest.approx(1, rel=0.4)
-    assert "doubtful" in mdtool("analyze", "viscosity", "out", "--summary", "--fit", "10:20").stderr
+    assert "doubtful" in mdtool("analyze", "viscosity", "out", "--summary", "--fit", "10:20").stdout
 
 
 def test_rows_too_far_apart_give_no_viscosity():

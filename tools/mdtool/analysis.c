@@ -30,7 +30,7 @@ void analysis_free(Analysis *analysis)
     free(analysis);
 }
 
-static void keep_present_species(MdSystem *system, MdError *warnings)
+static void keep_present_species(MdSystem *system, int most, MdError *warnings)
 {
     int32_t place[MD_MAX_SPECIES] = {0}, count = 0;
     for (int64_t k = 0; k < system->count; k++)
@@ -41,9 +41,9 @@ static void keep_present_species(MdSystem *system, MdError *warnings)
             place[species] = count++;
         }
     system->species_count = count;
-    if (count > MOST_SPECIES_APART) {
-        md_fail(warnings, MD_BAD_INPUT, "the %d species are taken as one, since they are more than %d", count,
-                MOST_SPECIES_APART);
+    if (count > most) {
+        md_fail(warnings, MD_BAD_INPUT, "only the totals are given, since the %d species are more than %d", count,
+                most);
         memset(place, 0, sizeof place);
         system->species[0] = (MdSpecies){.name = "all"};
         system->species_count = 1;
@@ -52,7 +52,7 @@ static void keep_present_species(MdSystem *system, MdError *warnings)
         system->species_of[k] = place[system->species_of[k]];
 }
 
-bool analysis_open_frames(Analysis *analysis)
+bool analysis_open_frames(Analysis *analysis, int most_species)
 {
     Frames *frames = &analysis->frames;
     if (!frames_open(frames, results_particles(analysis->results), analysis->options->structure, &analysis->selection,
@@ -67,7 +67,7 @@ bool analysis_open_frames(Analysis *analysis)
                        "their last step with --from");
     analysis->units = frames->units;
     analysis->labels = unit_labels(frames->units);
-    keep_present_species(frames->system, analysis->warnings);
+    keep_present_species(frames->system, most_species, analysis->warnings);
     return true;
 }
 
@@ -120,10 +120,13 @@ void finding_withhold(Finding *finding, const char *reason)
 
 void analysis_doubt(Analysis *analysis, Finding *finding, const char *reason)
 {
-    if (tool_given(analysis->tool, TAKES(FIT) | TAKES(KEEP_DRIFT)))
-        md_fail(analysis->warnings, MD_BAD_INPUT, "%s is doubtful; at these lags %s", finding->name, reason);
-    else
+    if (!tool_given(analysis->tool, TAKES(FIT))) {
         finding_withhold(finding, reason);
+        return;
+    }
+    md_fail(analysis->warnings, MD_BAD_INPUT, "%s is doubtful; at these lags %s", finding->name, reason);
+    const size_t used = strlen(finding->remark);
+    snprintf(finding->remark + used, sizeof finding->remark - used, "; doubtful, since %s", reason);
 }
 
 void analysis_describe_columns(Analysis *analysis, const char *format, ...)

@@ -6,8 +6,9 @@
 #include "md/analysis/series.h"
 #include "tools/mdtool/tool.h"
 
-/* With more species than this, columns by species would be too many to read. */
-enum { MOST_SPECIES_APART = 16, MOST_FINDINGS = MOST_SPECIES_APART * MOST_SPECIES_APART + 1 };
+/* Columns by pair of species grow as the square, and S(q) also needs a mesh for each species. */
+enum { MOST_RDF_SPECIES = 64, MOST_SQ_SPECIES = 32, MOST_FINDINGS = MOST_RDF_SPECIES * MOST_RDF_SPECIES };
+_Static_assert((int)MOST_FINDINGS > (int)MD_MAX_SPECIES, "each species has a diffusion coefficient");
 
 typedef struct {
     char name[LABEL_CAPACITY];
@@ -46,8 +47,9 @@ bool analyze_thermo(Analysis *analysis);
 bool analyze_conductivity(Analysis *analysis);
 bool analyze_viscosity(Analysis *analysis);
 
-/* Opens the selected frames and reads the first. Only the species that have particles are kept. */
-bool analysis_open_frames(Analysis *analysis);
+/* Opens the selected frames and reads the first. Only the species that have particles are kept, and more than
+ * `most_species` become one. */
+bool analysis_open_frames(Analysis *analysis, int most_species);
 
 /* Reads the selected rows of thermo.csv into `table`. */
 bool analysis_read_thermo(Analysis *analysis, const char *const *needed);
@@ -61,7 +63,7 @@ Finding *analysis_add_finding(Analysis *analysis, double value, double error, co
 /* Takes the number away, and leaves the reason as its remark. */
 void finding_withhold(Finding *finding, const char *reason);
 
-/* The same, unless the user has chosen the lags or the frame of reference: then it only warns. */
+/* The same, unless the user has chosen the lags: then the number stays, with the reason as a remark and a warning. */
 void analysis_doubt(Analysis *analysis, Finding *finding, const char *reason);
 
 void analysis_describe_columns(Analysis *analysis, const char *format, ...) __attribute__((format(printf, 2, 3)));

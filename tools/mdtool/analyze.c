@@ -95,7 +95,7 @@ static void note_range(const Kind *kind, const Analysis *analysis)
                   analysis->labels->time);
     } else if (frames->format == STRUCTURE_TRAJECTORY) {
         const bool mixes = !tool_given(analysis->tool, TAKES_RANGE) && !takes_last_stage(kind, analysis->results) &&
-                           results_stage_count(analysis->results) > 1;
+                           analysis->results->stage_count > 1;
         tool_note(analysis->tool, "%s: %lld frames, time %g to %g %s%s", kind->name, (long long)frames->count,
                   frames->marks[0].time, frames->marks[frames->count - 1].time, analysis->labels->time,
                   mixes ? ", of all stages (--stage picks one)" : "");

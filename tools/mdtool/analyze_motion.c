@@ -15,6 +15,13 @@ enum { MOST_SHORT_LAGS = 63 };
 
 static const double USUAL_MEGABYTES = 2000;
 
+/* The sums over some particles. */
+typedef struct {
+    MdAverage diffusion;
+    MdAverage bend; /* Its change from the window's first half to the second. */
+    double short_sums[MOST_SHORT_LAGS];
+} Tally;
+
 /* Column 0 of the sums is of all particles, and the species follow. */
 typedef struct {
     Analysis *analysis;
@@ -22,7 +29,7 @@ typedef struct {
     const char *name;
     int64_t period; /* Steps in a block of logarithmic frames, or 0. */
     int columns;
-    bool removes_drift;
+    Drift drift;
     double centre[3]; /* The vector of the centre of mass in the latest frame, if the drift is removed. */
 
     int64_t length, *even; /* The evenly spaced frames, as places in the list. */
@@ -30,14 +37,12 @@ typedef struct {
     double (*edges)[3][3]; /* Of each of them, and then as many smoothed. */
     int64_t lags;
     MdWindow window;
-    double *sums; /* [column][lag] */
-    MdAverage diffusion[1 + MOST_SPECIES_APART];
-    MdAverage bend[1 + MOST_SPECIES_APART]; /* Its change from the window's first half to the second. */
+    double *sums;   /* [column][lag] */
+    Tally *tallies; /* [column] */
 
     /* Lags of 1, 2, 4, ... steps, from the starts of the blocks. */
     int short_lags;
     double short_time[MOST_SHORT_LAGS], short_origins[MOST_SHORT_LAGS];
-    double short_sums[1 + MOST_SPECIES_APART][MOST_SHORT_LAGS];
 } Motion;
 
 static const double (*vectors_of(const Motion *motion))[3]
@@ -92,7 +97,7 @@ static bool read_frame(Motion *motion, int64_t k)
     const int64_t damaged = frames->damaged;
     if (!frames_read(frames, k) || frames->damaged != damaged)
         return false;
-    if (!motion->removes_drift)
+    if (!motion->drift.is_removed)
         return true;
     double mean[3];
     md_mass_weighted_mean(frames->system, vectors_of(motion), mean);
@@ -152,10 +157,10 @@ static bool correlate_batch(Motion *motion, int64_t first, int64_t count, double
             motion->sums[lag] += correlation[lag];
             motion->sums[column * motion->lags + lag] += correlation[lag];
         }
-        md_average_add(&motion->diffusion[0], diffusion);
-        md_average_add(&motion->diffusion[column], diffusion);
-        md_average_add(&motion->bend[0], bend);
-        md_average_add(&motion->bend[column], bend);
+        md_average_add(&motion->tallies[0].diffusion, diffusion);
+        md_average_add(&motion->tallies[column].diffusion, diffusion);
+        md_average_add(&motion->tallies[0].bend, bend);
+        md_average_add(&motion->tallies[column].bend, bend);
     }
     return true;
 }
@@ -171,7 +176,8 @@ static bool correlate_particles(Motion *motion)
     double *histories = md_allocate(3 * batch * motion->length, sizeof *histories, "the histories", analysis->err);
     motion->sums = md_allocate(motion->columns * motion->lags, sizeof *motion->sums, motion->name, analysis->err);
     motion->edges = md_allocate(2 * motion->length, sizeof *motion->edges, "the boxes", analysis->err);
-    bool done = histories && motion->sums && motion->edges;
+    motion->tallies = md_allocate(motion->columns, sizeof *motion->tallies, motion->name, analysis->err);
+    bool done = histories && motion->sums && motion->edges && motion->tallies;
     for (int64_t first = 0; done && first < particles; first += batch)
         done = correlate_batch(motion, first, batch < particles - first ? batch : particles - first, histories);
     free(histories);
@@ -187,8 +193,8 @@ static void add_short_lag(Motion *motion, int lag, const double (*origin)[3])
         for (int part = 0; part < 9; part++)
             moved[part % 3] += (now[part / 3] - origin[k][part / 3]) * system->box.edge[part / 3][part % 3];
         const double sum = motion->kind == MD_PRODUCT ? dot3(now, origin[k]) : dot3(moved, moved);
-        motion->short_sums[0][lag] += sum;
-        motion->short_sums[1 + system->species_of[k]][lag] += sum;
+        motion->tallies[0].short_sums[lag] += sum;
+        motion->tallies[1 + system->species_of[k]].short_sums[lag] += sum;
     }
     motion->short_origins[lag]++;
 }
@@ -232,14 +238,14 @@ static bool measure(Motion *motion)
 /* Lag 0, the short lags, and then the others. */
 static void fill_column(const Motion *motion, int column, double *time, double *values)
 {
-    const double particles = (double)md_average_estimate(&motion->diffusion[column]).samples;
+    const double particles = (double)md_average_estimate(&motion->tallies[column].diffusion).samples;
     for (int64_t lag = 0; lag < motion->lags; lag++) {
         *time++ = motion->interval * (double)lag;
         *values++ = motion->sums[column * motion->lags + lag] / particles;
         for (int k = 0; lag == 0 && k < MOST_SHORT_LAGS; k++)
             if (motion->short_origins[k] > 0) {
                 *time++ = motion->short_time[k];
-                *values++ = motion->short_sums[column][k] / (particles * motion->short_origins[k]);
+                *values++ = motion->tallies[column].short_sums[k] / (particles * motion->short_origins[k]);
             }
     }
 }
@@ -258,17 +264,32 @@ static void judge_diffusion(const Motion *motion, int column, Finding *finding)
     static const double STANDARD_ERRORS = 3, TOLERATED_BEND = 0.15;
     Analysis *analysis = motion->analysis;
     const double *sums = motion->sums + column * motion->lags;
-    const MdEstimate diffusion = md_average_estimate(&motion->diffusion[column]);
-    const MdEstimate bend = md_average_estimate(&motion->bend[column]);
+    const MdEstimate diffusion = md_average_estimate(&motion->tallies[column].diffusion);
+    const MdEstimate bend = md_average_estimate(&motion->tallies[column].bend);
     const double integral = 3 * diffusion.mean * (double)diffusion.samples / motion->interval;
     if (motion->kind == MD_PRODUCT && md_is_too_coarse(sums, motion->lags, integral))
         finding_withhold(finding, "the frames are too far apart to integrate the vacf; use msd");
     else if (is_confined(motion, sums))
         snprintf(finding->remark, sizeof finding->remark, "the particles stay at their sites for this long");
+    else if (diffusion.samples < 2)
+        analysis_doubt(analysis, finding, "one particle's path gives no error bar");
     else if (motion->window.last - motion->window.first < 2 && !tool_given(analysis->tool, TAKES(FIT)))
         analysis_doubt(analysis, finding, "the run is too short: it has too few frames to show diffusion; run longer");
     else if (fabs(bend.mean) > TOLERATED_BEND * fabs(diffusion.mean) + STANDARD_ERRORS * bend.error)
         analysis_doubt(analysis, finding, "the run is too short: the motion is not yet diffusive; run longer");
+}
+
+static bool check_drift(const Motion *motion)
+{
+    static const double TOLERATED = 0.03;
+    return motion->drift.hidden_diffusion <=
+               TOLERATED * fabs(md_average_estimate(&motion->tallies[0].diffusion).mean) ||
+           md_fail(
+               motion->analysis->err, MD_BAD_INPUT,
+               "under `langevin` the whole system drifts, which may be over %g%% of this motion, and a trajectory of "
+               "one group does not show by how much; store all particles, use another thermostat, or accept the "
+               "drift with --keep-drift",
+               100 * TOLERATED);
 }
 
 static bool tabulate(const Motion *motion)
@@ -285,7 +306,7 @@ static bool tabulate(const Motion *motion)
         if (!time || !values)
             return false;
         fill_column(motion, column, time, values);
-        const MdEstimate estimate = md_average_estimate(&motion->diffusion[column]);
+        const MdEstimate estimate = md_average_estimate(&motion->tallies[column].diffusion);
         if (column > 0 && motion->columns == 2)
             continue;
         Finding *finding =
@@ -308,18 +329,18 @@ static bool analyze_motion(Analysis *analysis, MdCorrelation kind, const char *n
     const Setting *settings = results_output(analysis->results, "trajectory");
     const char *spacing = setting_text(settings, "spacing");
     const int64_t period = spacing && strcasecmp(spacing, "log") == 0 ? setting_integer(settings, "every") : 0;
-    const bool removes_drift = drift_is_removed(analysis);
+    const Drift drift = drift_of(analysis);
     const MdError earlier_warnings = *analysis->warnings;
     /* A frame that turns out damaged leaves a gap, so the work starts again without it. */
     for (;;) {
         const int64_t damaged = analysis->frames.damaged;
-        Motion motion = {
-            .analysis = analysis, .kind = kind, .name = name, .period = period, .removes_drift = removes_drift};
+        Motion motion = {.analysis = analysis, .kind = kind, .name = name, .period = period, .drift = drift};
         motion.columns = 1 + analysis->frames.system->species_count;
-        const bool done = measure(&motion) && tabulate(&motion);
+        const bool done = measure(&motion) && check_drift(&motion) && tabulate(&motion);
         free(motion.even);
         free(motion.edges);
         free(motion.sums);
+        free(motion.tallies);
         if (done || analysis->frames.damaged == damaged)
             return done;
         *analysis->warnings = earlier_warnings;
@@ -328,12 +349,12 @@ static bool analyze_motion(Analysis *analysis, MdCorrelation kind, const char *n
 
 bool analyze_msd(Analysis *analysis)
 {
-    return analysis_open_frames(analysis) && analyze_motion(analysis, MD_SQUARED_DISPLACEMENT, "msd");
+    return analysis_open_frames(analysis, MD_MAX_SPECIES) && analyze_motion(analysis, MD_SQUARED_DISPLACEMENT, "msd");
 }
 
 bool analyze_vacf(Analysis *analysis)
 {
-    if (!analysis_open_frames(analysis))
+    if (!analysis_open_frames(analysis, MD_MAX_SPECIES))
         return false;
     if (!analysis->frames.has_velocities)
         return md_fail(analysis->err, MD_BAD_INPUT,

@@ -88,7 +88,7 @@ static bool tabulate_rdf(Analysis *analysis, const MdRdf *rdf)
 
 bool analyze_rdf(Analysis *analysis)
 {
-    if (!analysis_open_frames(analysis))
+    if (!analysis_open_frames(analysis, MOST_RDF_SPECIES))
         return false;
     const MdSystem *system = analysis->frames.system;
     const double range = analysis->options->max > 0 ? analysis->options->max : usual_rdf_range(system);
@@ -128,7 +128,7 @@ static bool tabulate_sq(Analysis *analysis, const MdStructureFactor *factor)
 
 bool analyze_sq(Analysis *analysis)
 {
-    if (!analysis_open_frames(analysis))
+    if (!analysis_open_frames(analysis, MOST_SQ_SPECIES))
         return false;
     const MdSystem *system = analysis->frames.system;
     const double range = analysis->options->max > 0 ? analysis->options->max : SQ_PER_SPACING / md_mean_spacing(system);
@@ -174,7 +174,7 @@ static bool tabulate_profile(Analysis *analysis, const MdProfile *profile)
 
 bool analyze_density(Analysis *analysis)
 {
-    if (!analysis_open_frames(analysis))
+    if (!analysis_open_frames(analysis, MD_MAX_SPECIES))
         return false;
     const MdSystem *system = analysis->frames.system;
     MdProfile profile = {.edge = analysis->options->axis, .bins = bins_or(analysis, PROFILE_BINS)};

@@ -1,6 +1,7 @@
 #include "tools/mdtool/drift.h"
 
 #include <libgen.h>
+#include <math.h>
 #include <string.h>
 
 #include "io/output/folder.h"
@@ -14,42 +15,61 @@ static bool has_frozen_group(const Results *results)
     return false;
 }
 
-static bool has_langevin(const Results *results, const Selection *selection)
+/* 0 if there is no checkpoint to tell. */
+static double whole_mass(const Results *results)
 {
-    const Setting *stages = setting_member(results->input, "run");
-    for (int k = 0; k < setting_count(stages); k++) {
-        const char *kind = setting_text(setting_member(setting_item(stages, k), "thermostat"), "kind");
-        if (kind && strcasecmp(kind, "langevin") == 0 && results_may_select_stage(results, k + 1, selection))
-            return true;
-    }
-    return false;
+    const Selection all = selection_of_all();
+    const StructureOptions options = {.units = MD_UNITS_COUNT};
+    MdError unheard = {0};
+    Frames whole;
+    double mass = 0;
+    if (frames_open(&whole, results->path[RESULT_CHECKPOINT], options, &all, &unheard, &unheard))
+        for (int64_t k = 0; k < whole.system->count; k++)
+            mass += whole.system->mass[k];
+    frames_close(&whole, &unheard);
+    return mass;
 }
 
-static bool is_removed_in(Analysis *analysis, const Results *results)
+/* The centre of mass diffuses by kT tau / M, where M is the mass that feels the friction. */
+static double langevin_diffusion(const Analysis *analysis, const Results *results)
+{
+    const MdUnits *units = md_units(analysis->units);
+    const Setting *stages = setting_member(results->input, "run");
+    double most = 0;
+    for (int k = 0; k < setting_count(stages); k++) {
+        const Setting *bath = setting_member(setting_item(stages, k), "thermostat");
+        const Setting *ramp = setting_member(bath, "temperature");
+        const char *kind = setting_text(bath, "kind");
+        if (!kind || strcasecmp(kind, "langevin") != 0 ||
+            !results_may_select_stage(results, k + 1, &analysis->selection))
+            continue;
+        if (setting_member(bath, "group"))
+            return INFINITY;
+        for (int end = 0; end < setting_count(ramp); end++)
+            most = fmax(most, setting_item(ramp, end)->real * setting_real(bath, "tau"));
+    }
+    return most > 0 ? most * units->boltzmann / (units->energy_per_mv2 * whole_mass(results)) : 0;
+}
+
+static Drift drift_in(const Analysis *analysis, const Results *results)
 {
     /* Frozen particles are the frame of reference. */
     if (has_frozen_group(results))
-        return false;
+        return (Drift){0};
     const char *group = setting_text(results_output(results, "trajectory"), "group");
     if (!group || setting_integer(results->summary, "particles") == analysis->frames.system->count)
-        return true;
+        return (Drift){.is_removed = true};
     /* The motion of a group's own centre is part of its diffusion. */
-    if (has_langevin(results, &analysis->selection))
-        md_fail(
-            analysis->warnings, MD_BAD_INPUT,
-            "the trajectory holds only the group `%s`, so the whole system's drift under `langevin` stays in; store "
-            "all particles to take it out",
-            group);
-    return false;
+    return (Drift){.hidden_diffusion = langevin_diffusion(analysis, results)};
 }
 
-bool drift_is_removed(Analysis *analysis)
+Drift drift_of(Analysis *analysis)
 {
     const Results *results = analysis->results;
     if (tool_given(analysis->tool, TAKES(KEEP_DRIFT)) || analysis->frames.system->count == 1)
-        return false;
+        return (Drift){0};
     if (results->input)
-        return is_removed_in(analysis, results);
+        return drift_in(analysis, results);
 
     /* A trajectory that is named by itself may still lie in its folder. */
     char path[PATH_MAX];
@@ -63,7 +83,7 @@ bool drift_is_removed(Analysis *analysis)
             "with no input.cfg, %s is taken for a whole system, whose drift is removed; if it holds only a group, or "
             "frozen particles, add --keep-drift",
             analysis->frames.path);
-    const bool removed = !is_known || is_removed_in(analysis, &folder);
+    const Drift drift = is_known ? drift_in(analysis, &folder) : (Drift){.is_removed = true};
     results_close(&folder);
-    return removed;
+    return drift;
 }

@@ -4,7 +4,14 @@
 
 #include "tools/mdtool/analysis.h"
 
-/* For the open frames. It warns if a drift may stay in against the user's wish. */
-bool drift_is_removed(Analysis *analysis);
+typedef struct {
+    bool is_removed;
+    /* The diffusion coefficient of a drift that the frames do not show, and that the user has not asked to keep. It is
+     * infinite if it cannot be told. */
+    double hidden_diffusion;
+} Drift;
+
+/* For the open frames. */
+Drift drift_of(Analysis *analysis);
 
 #endif

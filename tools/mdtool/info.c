@@ -86,7 +86,7 @@ static void print_folder(const Results *results)
     if (summary)
         printf("run         %s: %.0f steps in %d stage(s), %.3g s\n",
                setting_integer(summary, "finished") ? "finished" : "stopped early", setting_real(summary, "steps"),
-               results_stage_count(results), setting_real(summary, "loop_seconds"));
+               results->stage_count, setting_real(summary, "loop_seconds"));
     else
         puts("run         under way, or killed");
     struct stat status;

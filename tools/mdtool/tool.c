@@ -61,13 +61,9 @@ bool tool_select(Tool *tool, const Results *results, int default_stage, Selectio
 
 bool tool_select_last_stage(Tool *tool, const Results *results, Selection *selection)
 {
-    const int stages = setting_count(setting_member(results->input, "run"));
-    if (!results->summary && stages > 1 && !tool_given(tool, TAKES_RANGE))
-        md_fail(&tool->warnings, MD_BAD_INPUT,
-                "%s has no summary.json yet to tell its %d stages apart, so all rows are taken; choose by time with "
-                "--from",
-                results->name, stages);
-    return tool_select(tool, results, results_last_stage(results), selection);
+    /* Asking for a stage then fails, where all rows would mix several. */
+    const int stages = results->stage_count == 0 ? setting_count(setting_member(results->input, "run")) : 0;
+    return tool_select(tool, results, stages > 1 ? stages : results->last_stage, selection);
 }
 
 bool tool_begin_output(Tool *tool, const char *path, AtomicFile *file)
