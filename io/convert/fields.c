@@ -75,14 +75,6 @@ static bool read_arrays(TrajectoryReader *reader, int64_t frame, FieldArrays *ar
     return true;
 }
 
-static bool read_checkpoint_time(const char *path, FrameFields *fields)
-{
-    Store store = store_open(path, STORE_READ);
-    store_get(&store, "state/step", H5T_NATIVE_INT64, 1, &fields->step);
-    store_get(&store, "state/time", H5T_NATIVE_DOUBLE, 1, &fields->time);
-    return store_close(&store);
-}
-
 bool frames_read_with_fields(Frames *frames, int64_t k, FieldArrays *arrays, FrameFields *fields)
 {
     const bool is_trajectory = frames->format == STRUCTURE_TRAJECTORY;
@@ -91,7 +83,7 @@ bool frames_read_with_fields(Frames *frames, int64_t k, FieldArrays *arrays, Fra
     if (k >= frames->count)
         return false;
     *fields = (FrameFields){.has_velocities = frames->has_velocities,
-                            .has_time = is_trajectory,
+                            .has_time = is_trajectory || frames->format == STRUCTURE_CHECKPOINT,
                             .step = frames->marks[k].step,
                             .time = frames->marks[k].time,
                             .image = (const int32_t(*)[3])arrays->image,
@@ -99,8 +91,6 @@ bool frames_read_with_fields(Frames *frames, int64_t k, FieldArrays *arrays, Fra
                             .energy = arrays->energy,
                             .stress = (const double(*)[6])arrays->stress,
                             .is_fixed = arrays->is_fixed};
-    if (frames->format == STRUCTURE_CHECKPOINT)
-        fields->has_time = read_checkpoint_time(frames->path, fields);
     return true;
 }
 

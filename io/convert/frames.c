@@ -56,8 +56,9 @@ bool frames_open(Frames *frames, const char *path, StructureOptions options, con
     bool is_trajectory = false;
     if (!stored_units(path, &frames->units, &is_trajectory) && frames->units == MD_UNITS_COUNT)
         frames->units = structure_noted_units(path, MD_UNITS_METAL);
+    const Selection all = selection_of_all();
     if (is_trajectory)
-        return open_trajectory(frames, selection, err);
+        return open_trajectory(frames, selection ? selection : &all, err);
     options.overrules_units = options.units != MD_UNITS_COUNT;
     options.units = frames->units;
     if (!structure_read(path, options, &frames->structure, warnings, err))
@@ -66,8 +67,15 @@ bool frames_open(Frames *frames, const char *path, StructureOptions options, con
     frames->system = &frames->structure.system;
     frames->has_velocities = frames->structure.has_velocities;
     frames->count = frames->stored = 1;
-    frames->marks = md_allocate(1, sizeof *frames->marks, "the list of frames", err);
-    return frames->marks != NULL;
+    if (!(frames->marks = md_allocate(1, sizeof *frames->marks, "the list of frames", err)))
+        return false;
+    if (frames->format != STRUCTURE_CHECKPOINT)
+        return true;
+    Store store = store_open(path, STORE_READ);
+    store_get(&store, "state/step", H5T_NATIVE_INT64, 1, &frames->marks->step);
+    store_get(&store, "state/time", H5T_NATIVE_DOUBLE, 1, &frames->marks->time);
+    store_close(&store); /* The particles are of use even if the engine's state is damaged. */
+    return true;
 }
 
 void frames_close(Frames *frames, MdError *warnings)

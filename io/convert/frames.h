@@ -35,7 +35,7 @@ typedef struct {
 } Frames;
 
 /* `options.units` serves for a text file; if it is MD_UNITS_COUNT, the file's own remark does, or else `metal`.
- * Needs frames_close either way, which warns of the damaged frames. */
+ * `selection` is NULL for all frames. Needs frames_close either way, which warns of the damaged frames. */
 bool frames_open(Frames *frames, const char *path, StructureOptions options, const Selection *selection,
                  MdError *warnings, MdError *err);
 void frames_close(Frames *frames, MdError *warnings);

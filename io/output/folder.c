@@ -126,10 +126,15 @@ bool folder_claim(Folder *folder, MdError *err)
            refuse(folder, err);
 }
 
+static bool remove_path(const char *path, MdError *err)
+{
+    return unlink(path) == 0 || errno == ENOENT ||
+           md_fail(err, MD_FAILURE, "cannot remove %s: %s", path, strerror(errno));
+}
+
 bool folder_remove(const Folder *folder, FolderFile file, MdError *err)
 {
-    return !md_comm_is_root(folder->comm) || unlink(folder->path[file]) == 0 || errno == ENOENT ||
-           md_fail(err, MD_FAILURE, "cannot remove %s: %s", folder->path[file], strerror(errno));
+    return !md_comm_is_root(folder->comm) || remove_path(folder->path[file], err);
 }
 
 bool folder_remove_results(const Folder *folder, MdError *err)

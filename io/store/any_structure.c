@@ -4,7 +4,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "io/store/stored_structure.h"
+#include "io/store/checkpoint.h"
+#include "io/store/identity.h"
+#include "io/store/trajectory_reader.h"
 #include "io/structure/other_formats.h"
 
 enum { START_BYTES = 16 };
@@ -20,6 +22,37 @@ static void read_start(const char *path, char start[START_BYTES])
     fclose(file);
 }
 
+static bool read_last_frame(const char *path, StructureOptions options, Structure *structure, MdError *warnings,
+                            MdError *err)
+{
+    TrajectoryReader reader;
+    const bool read = trajectory_reader_open(&reader, path, options.units, options.comm, err) &&
+                      trajectory_reader_read(&reader, reader.frame_count - 1, err);
+    if (read) {
+        structure->format = STRUCTURE_TRAJECTORY;
+        structure->has_velocities = reader.has_velocities;
+        structure->system = reader.system;
+        reader.system = (MdSystem){0};
+    }
+    if (read && !reader.has_velocities)
+        md_fail(warnings, MD_BAD_INPUT, "%s holds no velocities; the checkpoint of its run does", path);
+    trajectory_reader_close(&reader);
+    return read;
+}
+
+static bool read_stored(const char *path, StructureOptions options, Structure *structure, MdError *warnings,
+                        MdError *err)
+{
+    *structure =
+        (Structure){.format = STRUCTURE_CHECKPOINT, .has_box = true, .has_boundary = true, .has_velocities = true};
+    Store store = store_open(path, STORE_READ);
+    const bool is_checkpoint = identity_is(&store, STORE_CHECKPOINT);
+    const bool read = is_checkpoint && identity_check_format(&store, path, STORE_CHECKPOINT, options.units, err) &&
+                      checkpoint_get_structure(&store, path, options.comm, structure, err);
+    store_close(&store);
+    return is_checkpoint ? read : read_last_frame(path, options, structure, warnings, err);
+}
+
 bool structure_read(const char *path, StructureOptions options, Structure *structure, MdError *warnings, MdError *err)
 {
     *structure = (Structure){0};
@@ -30,7 +63,7 @@ bool structure_read(const char *path, StructureOptions options, Structure *struc
     char start[START_BYTES] = "";
     read_start(path, start);
     const bool done = memcmp(start, HDF5, sizeof HDF5 - 1) == 0
-                          ? stored_structure_read(path, options, structure, warnings, err)
+                          ? read_stored(path, options, structure, warnings, err)
                           : check_not_other_binary(path, start, sizeof start, err) &&
                                 structure_read_text(path, options, structure, warnings, err);
     if (!done)

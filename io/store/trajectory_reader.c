@@ -20,10 +20,20 @@ static bool get_particles(TrajectoryReader *reader, int64_t total, MdError *err)
                                   reader->comm, total, &reader->system, err);
 }
 
-static bool read_header(TrajectoryReader *reader, MdError *err)
+static bool get_units(Store *store, MdUnitSystem *units)
+{
+    char word[MD_NAME_CAPACITY];
+    store_get_word(store, STORE_PARAMETERS, "units", sizeof word, word);
+    text_to_units(word, units);
+    return !store->failed;
+}
+
+static bool attempt_header(TrajectoryReader *reader, int64_t frame __attribute__((unused)), MdError *err)
 {
     const char *path = reader->path;
     Store *store = &reader->store;
+    if (reader->salvages && identity_is(store, STORE_TRAJECTORY))
+        get_units(store, &reader->units);
     if (!identity_check_format(store, path, STORE_TRAJECTORY, reader->units, err))
         return false;
     reader->grows = h5md_has(store, SERIES_ID);
@@ -62,14 +72,6 @@ static Store open_even_if_cut(const char *path, int64_t *cut_at)
     return (Store){.file = file};
 }
 
-static bool get_units(Store *store, MdUnitSystem *units)
-{
-    char word[MD_NAME_CAPACITY];
-    store_get_word(store, STORE_PARAMETERS, "units", sizeof word, word);
-    text_to_units(word, units);
-    return !store->failed;
-}
-
 static void open_store(TrajectoryReader *reader)
 {
     store_close(&reader->store);
@@ -79,8 +81,8 @@ static void open_store(TrajectoryReader *reader)
 }
 
 /* A reader can meet a running simulation in the middle of a write, or an index that is newer than the file's end as it
- * was at opening. So a failure is damage only in a file that stays as it is, or if it keeps coming back. The ranks of a
- * ranks could not agree on another attempt. */
+ * was at opening. So a failure is damage only in a file that stays as it is, or if it keeps coming back. Several ranks
+ * could not agree on another attempt. */
 static bool deserves_another(TrajectoryReader *reader, int attempts)
 {
     struct stat now;
@@ -122,13 +124,6 @@ static bool identify(TrajectoryReader *reader, int64_t frame __attribute__((unus
                      MdError *err __attribute__((unused)))
 {
     return get_units(&reader->store, &reader->units);
-}
-
-static bool attempt_header(TrajectoryReader *reader, int64_t frame __attribute__((unused)), MdError *err)
-{
-    if (reader->salvages && identity_is(&reader->store, STORE_TRAJECTORY))
-        get_units(&reader->store, &reader->units);
-    return read_header(reader, err);
 }
 
 bool stored_units(const char *path, MdUnitSystem *units, bool *is_trajectory)

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "io/store/any_structure.h"
 #include "io/store/checkpoint.h"
-#include "io/store/stored_structure.h"
 #include "tests/support/check.h"
 #include "tests/support/scratch.h"
 
@@ -122,8 +122,7 @@ TEST(a_checkpoint_serves_as_a_structure_in_its_own_units)
     const char *path = write_sample(&written);
     Structure structure;
     MdError warnings = {0}, err = {0};
-    CHECK_OK(stored_structure_read(path, (StructureOptions){.units = MD_UNITS_METAL}, &structure, &warnings, &err),
-             &err);
+    CHECK_OK(structure_read(path, (StructureOptions){.units = MD_UNITS_METAL}, &structure, &warnings, &err), &err);
     double position[COUNT][3];
     md_state_positions(&written.state, position);
     assert_memory_equal(structure.system.position, position, sizeof position);
@@ -131,7 +130,7 @@ TEST(a_checkpoint_serves_as_a_structure_in_its_own_units)
     assert_string_equal(structure.system.species[0].element, "Cu");
     md_system_free(&structure.system);
 
-    assert_false(stored_structure_read(path, (StructureOptions){.units = MD_UNITS_REAL}, &structure, &warnings, &err));
+    assert_false(structure_read(path, (StructureOptions){.units = MD_UNITS_REAL}, &structure, &warnings, &err));
     CHECK_MENTIONS(err.text, "\"metal\" units");
     checkpoint_free(&written);
 }

@@ -113,7 +113,7 @@ static bool write_table(const Kind *kind, Analysis *analysis)
         csv_write(&analysis->curve, file.stream);
     else
         write_findings(analysis, file.stream);
-    if (!tool_end_output(tool, &file))
+    if (!tool_end_output(tool, &file, true))
         return false;
     note_range(kind, analysis);
     if (as_curve) {

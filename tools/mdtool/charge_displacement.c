@@ -10,11 +10,10 @@ static bool find_mean_box(Analysis *analysis, MdBox *box)
 {
     const Results *results = analysis->results;
     const ResultFile file = results_have(results, RESULT_CHECKPOINT) ? RESULT_CHECKPOINT : RESULT_TRAJECTORY;
-    const Selection all = selection_of_all();
     Frames *frames = &analysis->frames;
     if (!results_have(results, file))
         return results_require(results, RESULT_CHECKPOINT, analysis->err);
-    if (!frames_open(frames, results->path[file], analysis->options->structure, &all, analysis->warnings,
+    if (!frames_open(frames, results->path[file], analysis->options->structure, NULL, analysis->warnings,
                      analysis->err))
         return false;
     if (!frames_read_last(frames))

@@ -52,10 +52,8 @@ static bool write_movie(Tool *tool, Frames *frames, const char *path)
     Movie movie;
     if (!movie_open(&movie, path, &tool->err))
         return false;
-    if (!add_frames(tool, frames, &movie)) {
-        atomic_file_abandon(&movie.file);
-        return false;
-    }
+    if (!add_frames(tool, frames, &movie))
+        return tool_end_output(tool, &movie.file, false);
     if (!movie_commit(&movie, frames, &tool->err))
         return false;
     if (movie.format == MOVIE_DCD && movie.is_uneven)

@@ -18,12 +18,11 @@ static bool has_frozen_group(const Results *results)
 /* 0 if there is no checkpoint to tell. */
 static double whole_mass(const Results *results)
 {
-    const Selection all = selection_of_all();
     const StructureOptions options = {.units = MD_UNITS_COUNT};
     MdError unheard = {0};
     Frames whole;
     double mass = 0;
-    if (frames_open(&whole, results->path[RESULT_CHECKPOINT], options, &all, &unheard, &unheard))
+    if (frames_open(&whole, results->path[RESULT_CHECKPOINT], options, NULL, &unheard, &unheard))
         for (int64_t k = 0; k < whole.system->count; k++)
             mass += whole.system->mass[k];
     frames_close(&whole, &unheard);

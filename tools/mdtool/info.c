@@ -46,15 +46,6 @@ static void print_trajectory(Frames *frames)
     putchar('\n');
 }
 
-static void print_checkpoint(const char *path)
-{
-    int64_t step = 0;
-    Store store = store_open(path, STORE_READ);
-    store_get(&store, "state/step", H5T_NATIVE_INT64, 1, &step);
-    if (store_close(&store))
-        printf("step        %lld\n", (long long)step);
-}
-
 static void print_frames(Frames *frames)
 {
     static const char *const FORMATS[] = {[STRUCTURE_DATA] = "LAMMPS data",
@@ -70,7 +61,7 @@ static void print_frames(Frames *frames)
     else
         printf("velocities  %s\n", frames->has_velocities ? "yes" : "no");
     if (frames->format == STRUCTURE_CHECKPOINT)
-        print_checkpoint(frames->path);
+        printf("step        %lld\n", (long long)frames->marks[0].step);
     printf("particles   %lld\n", (long long)system->count);
     print_species(system);
     for (MdBondedKind kind = 0; kind < MD_BONDED_KINDS; kind++)

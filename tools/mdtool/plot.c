@@ -31,9 +31,8 @@ static void thin_out_frames(Analysis *analysis)
 /* Damage to the particles' files costs the report its picture and g(r), not its curves. */
 static void add_particles(Analysis *analysis, Frames *last, Page *page)
 {
-    const Selection all = selection_of_all();
     MdError unheard = {0};
-    if (!frames_open(last, results_particles(analysis->results), analysis->options->structure, &all, &unheard,
+    if (!frames_open(last, results_particles(analysis->results), analysis->options->structure, NULL, &unheard,
                      analysis->warnings) ||
         !(frames_read_last(last) || frames_fail_empty(last, analysis->warnings)))
         return;
@@ -52,12 +51,7 @@ static bool write_page(Tool *tool, const Page *page, const char *path)
     if (!tool_begin_output(tool, path, &file))
         return false;
     const bool is_file = file.path != NULL;
-    if (!page_write(file.stream, page, &tool->err)) {
-        if (is_file)
-            atomic_file_abandon(&file);
-        return false;
-    }
-    if (!tool_end_output(tool, &file))
+    if (!tool_end_output(tool, &file, page_write(file.stream, page, &tool->err)))
         return false;
     if (is_file)
         tool_note(tool, "wrote %s", path);

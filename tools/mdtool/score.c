@@ -62,18 +62,14 @@ static bool write_table(Scoring *scoring)
     AtomicFile file;
     if (!tool_begin_output(scoring->tool, scoring->tool->options.output, &file))
         return false;
-    while (!scoring->reader.ended && !ferror(file.stream)) {
+    while (!scoring->reader.ended && !ferror(file.stream))
         if (!docking_read(&scoring->reader, &scoring->batch, BATCH_POSES, BATCH_ATOMS) ||
-            (scoring->batch.count > 0 && !score_batch(scoring, file.stream))) {
-            if (file.path)
-                atomic_file_abandon(&file);
-            return false;
-        }
-    }
+            (scoring->batch.count > 0 && !score_batch(scoring, file.stream)))
+            return tool_end_output(scoring->tool, &file, false);
     ranking_settle(&scoring->ranking);
     for (int64_t k = 0; k < scoring->ranking.count; k++)
         put_row(scoring, file.stream, &scoring->ranking.poses[k]);
-    return tool_end_output(scoring->tool, &file);
+    return tool_end_output(scoring->tool, &file, true);
 }
 
 static void report(const Scoring *scoring, double seconds)

@@ -73,12 +73,15 @@ bool tool_begin_output(Tool *tool, const char *path, AtomicFile *file)
     return !path || strcmp(path, "-") == 0 || atomic_file_open(file, path, &tool->err);
 }
 
-bool tool_end_output(Tool *tool, AtomicFile *file)
+bool tool_end_output(Tool *tool, AtomicFile *file, bool is_whole)
 {
-    if (file->path)
+    if (!file->path)
+        fflush(stdout); /* Before any note; main reports a failure. */
+    else if (is_whole)
         return atomic_file_commit(file, &tool->err);
-    fflush(stdout); /* Before any note; main reports a failure. */
-    return true;
+    else
+        atomic_file_abandon(file);
+    return is_whole;
 }
 
 bool tool_spare_results(Tool *tool, const Results *results, const char *path)

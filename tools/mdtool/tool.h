@@ -36,9 +36,9 @@ void tool_print_problems(Tool *tool, const char *label, const MdError *problems)
 bool tool_select(Tool *tool, const Results *results, int default_stage, Selection *selection);
 bool tool_select_last_stage(Tool *tool, const Results *results, Selection *selection);
 
-/* Opens the file, or standard output for NULL or "-". Call tool_end_output after a success. */
+/* Opens the file, or standard output for NULL or "-". After a success, tool_end_output keeps it if it is whole. */
 bool tool_begin_output(Tool *tool, const char *path, AtomicFile *file);
-bool tool_end_output(Tool *tool, AtomicFile *file);
+bool tool_end_output(Tool *tool, AtomicFile *file, bool is_whole);
 
 /* Fails if writing `path`, which may be NULL, would replace one of the results. */
 bool tool_spare_results(Tool *tool, const Results *results, const char *path);

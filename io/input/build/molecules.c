@@ -35,10 +35,8 @@ static bool build_kind(Builder *builder, MdBondedKind kind)
 static void build_special(Builder *builder, const Setting *setting)
 {
     MdMolecules *molecules = &builder->model->molecules;
-    for (int k = 0; k < 3; k++) {
-        molecules->special_pair[k] = setting_member(setting, "pair")->items[k]->real;
-        molecules->special_coulomb[k] = setting_member(setting, "coulomb")->items[k]->real;
-    }
+    setting_vector(setting, "pair", molecules->special_pair);
+    setting_vector(setting, "coulomb", molecules->special_coulomb);
     if (builder->model->system.bonded[MD_BONDS].count == 0)
         setting_report(setting, builder->warnings, "the system has no bonds, so this is not used");
 }
