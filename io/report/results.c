@@ -131,8 +131,7 @@ bool results_select_stage(const Results *results, int stage, Selection *selectio
     if (stage > count)
         return md_fail(err, MD_BAD_INPUT, "there is no stage %d: the run in %s has %d", stage, results->name, count);
     selection->first_step = results->first_steps[stage - 1] + 1;
-    if (stage < count)
-        selection->last_step = results->first_steps[stage];
+    selection->last_step = results->first_steps[stage];
     return true;
 }
 

@@ -30,7 +30,7 @@ typedef struct {
 
     /* Stages count from 1. These are those that have begun, and the last with rows of dynamics; 0 if no file tells. */
     int stage_count, last_stage;
-    int64_t *first_steps;
+    int64_t *first_steps; /* And then where the latest ends at most. */
 } Results;
 
 /* `name` is a folder, or a file that then stands for the trajectory. Needs results_close either way. */

@@ -67,6 +67,7 @@ bool stages_find(Results *results, MdError *err)
         copy_from_summary(results, stages);
     else if (stages && csv_read(&thermo, results->path[RESULT_THERMO], &unheard, &unheard))
         follow_input(results, stages, &thermo);
+    results->first_steps[setting_count(stages)] = INT64_MAX;
     columns_free(&thermo);
     return true;
 }
