@@ -8,6 +8,7 @@
 #include <limits.h>
 
 #include "io/input/input.h"
+#include "io/output/lock.h"
 
 /* Checkpoints come first: once they are gone, nothing can restart into a half-cleared folder. */
 typedef enum {
@@ -28,7 +29,7 @@ typedef enum {
 typedef struct {
     const char *name;                /* Not owned. */
     char path[FILE_COUNT][PATH_MAX]; /* "" for a file that this run neither writes nor removes. */
-    int lock;                        /* A descriptor, or -1. */
+    Lock lock;
     MdComm *comm;
 } Folder;
 
@@ -49,11 +50,11 @@ const char *folder_result(const Folder *folder);
 bool folder_is_unused(const Folder *folder, MdError *err);
 
 /* Makes the folder if need be, and locks it until folder_close or the end of the process. */
-bool folder_claim(Folder *folder, MdError *warnings, MdError *err);
+bool folder_claim(Folder *folder, MdError *err);
 
 bool folder_remove(const Folder *folder, FolderFile file, MdError *err);
 bool folder_remove_results(const Folder *folder, MdError *err);
-void folder_remove_if_empty(const Folder *folder);
+void folder_remove_if_empty(Folder *folder);
 bool folder_rename(const Folder *folder, FolderFile from, FolderFile to, MdError *err);
 
 /* Renames trajectory.h5md, say, to the first free one of trajectory.1.h5md, trajectory.2.h5md, ... */

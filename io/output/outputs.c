@@ -24,7 +24,7 @@ static bool leads(const Outputs *outputs)
     return md_comm_is_root(outputs->folder.comm);
 }
 
-/* Only the main thread may talk to other ranks, so there it writes each frame before it reads the next. */
+/* A rank writes each frame before it reads the next. */
 static int savings_in_turn(const Input *input)
 {
     return input->model.system.comm ? 1 : WORKER_JOBS;
@@ -44,6 +44,7 @@ bool outputs_open(Outputs *outputs, const Input *input, const MdPlan *plan, cons
             return false;
     }
     outputs->snapshot.types = &input->types;
+    outputs->snapshot.plan = plan;
     outputs->snapshot.is_fixed = input->is_fixed;
     outputs->snapshot.records = md_allocate(model->stage_count, sizeof(StageRecord), "the stages", err);
     outputs->snapshot.input_text = input->filled_text;

@@ -119,9 +119,9 @@ static bool clear(const SweepFolder *folder, const Sweep *sweep, MdError *err)
     return cleared;
 }
 
-bool sweep_folder_claim(SweepFolder *folder, const Sweep *sweep, bool overwrite, MdError *warnings, MdError *err)
+bool sweep_folder_claim(SweepFolder *folder, const Sweep *sweep, bool overwrite, MdError *err)
 {
-    return folder_claim(&folder->folder, warnings, err) && (!overwrite || clear(folder, sweep, err)) &&
+    return folder_claim(&folder->folder, err) && (!overwrite || clear(folder, sweep, err)) &&
            write_text(folder->list, folder->new_list, err) && remove_path(folder->clearing, err);
 }
 

@@ -20,7 +20,7 @@ bool sweep_folder_open(SweepFolder *folder, const Sweep *sweep, RunRequest *requ
 void sweep_folder_close(SweepFolder *folder);
 
 /* Makes and locks the folder, removes all members' results if `overwrite`, and writes the list. */
-bool sweep_folder_claim(SweepFolder *folder, const Sweep *sweep, bool overwrite, MdError *warnings, MdError *err);
+bool sweep_folder_claim(SweepFolder *folder, const Sweep *sweep, bool overwrite, MdError *err);
 
 /* Refuses an input that reads a file from the folder of any member, which may replace it. */
 bool sweep_folder_spares(const Sweep *sweep, const Input *input, MdError *err);

@@ -81,7 +81,7 @@ static void run_in_folder(Members *members, SweepFolder *folder)
     if (!check_and_show(members))
         return;
     signals_defer();
-    if (is_root && !sweep_folder_claim(folder, &members->sweep, request->overwrite, &program->warnings, &program->err))
+    if (is_root && !sweep_folder_claim(folder, &members->sweep, request->overwrite, &program->err))
         return;
     program_show_warnings(program);
     if (write_table(members, folder) && members_run(members)) {
@@ -94,7 +94,7 @@ void sweep_program_run(Program *program)
 {
     const Options *options = &program->options;
     Members members = {.program = program, .threads = md_cpu_threads(program->comm, options->device)};
-    SweepFolder folder = {.folder.lock = -1};
+    SweepFolder folder = {0};
     if (prepare(&members)) {
         if (options->action == ACTION_RUN)
             run_in_folder(&members, &folder);
