@@ -127,7 +127,7 @@ TEST(couplings_tie_their_axes_and_conserved_stays_flat)
         double wander[2], stretch[3];
         for (int fine = 0; fine < 2; fine++) {
             Trial *trial = trial_load(LIQUID("[3, 3, 3]") "run = { steps = 1e6; dt = %g;" BUSSI
-                                                          "barostat = { %s %s pressure = 5; }; };",
+                                                          "barostat = { %s %s pressure = 5; every = 2; }; };",
                                       fine ? 0.001 : 0.004, KIND[k % 2], cases[k / 2].keys);
             trial_tilt(trial, 1.0 / 3, 0, 0);
             trial_start(trial);

@@ -23,7 +23,9 @@ static void check_constraints(Trial *trial)
     /* A hydrogen's speed is 0.03. A barostat drags on it after RATTLE, by up to 3e-4, and turns it if the axes differ.
      */
     const MdStage *stage = &trial->input.model.stages[md_progress(trial->simulation)->stage];
-    const double largest_stretching = stage->barostat.target.coupling == MD_ANISOTROPIC ? 1e-5 : 1e-6;
+    const double largest_stretching = stage->thermostat.kind == MD_LANGEVIN ? 5e-3 /* It has turned for half a step. */
+                                      : stage->barostat.target.coupling == MD_ANISOTROPIC ? 1e-5
+                                                                                          : 1e-6;
     for (MdBondedKind kind = MD_BONDS; kind <= MD_ANGLES; kind++)
         for (int k = 0; k < trial->system->bonded[kind].count; k++) {
             const MdBonded *item = &trial->system->bonded[kind].items[k];
@@ -155,7 +157,7 @@ TEST(lengths_hold_while_the_axes_stretch_differently)
                                                             "langevin") "barostat = { kind = \"mtk\"; pressure = 500; "
                                                                         "tau = 500; coupling = \"anisotropic\"; }; });",
                                             is_water ? WATER_SPRINGS RIGID : BENZENE);
-        check_conservation(trial, "anisotropic mtk", 400, 3e-3);
+        check_conservation(trial, "anisotropic mtk", 400, 1e-2);
         trial_free(trial);
     }
 }

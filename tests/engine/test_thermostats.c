@@ -207,7 +207,7 @@ TEST(tau_is_the_time_that_each_thermostat_documents)
     for (int k = 0; k < LENGTH(relaxing); k++) {
         Trial *trial = trial_load_and_start(
             FREE_PARTICLES("[16, 16, 16]",
-                           "3") "run = { steps = 25; dt = 0.002; thermostat = { %s temperature = 1; }; };",
+                           "3") "run = { steps = 50; dt = 0.001; thermostat = { %s temperature = 1; }; };",
             KIND[relaxing[k]]);
         trial_finish(trial);
         const double expected = 1 + 2 / M_E;
@@ -217,7 +217,7 @@ TEST(tau_is_the_time_that_each_thermostat_documents)
     }
     /* Nosé-Hoover's friction at first grows as t (T/T0 - 1) / tau^2; the chain adds terms of higher order in t/tau. */
     Trial *trial = trial_load_and_start(
-        FREE_PARTICLES("[2, 2, 2]", "1.2") "run = { steps = 25; dt = 0.0002; thermostat = { %s temperature = 1; }; };",
+        FREE_PARTICLES("[2, 2, 2]", "1.2") "run = { steps = 50; dt = 0.0001; thermostat = { %s temperature = 1; }; };",
         KIND[NOSE_HOOVER]);
     trial_finish(trial);
     CHECK_NEAR(log(1.2 / trial->thermo.temperature) / (0.2 * pow(0.005 / 0.05, 2)), 1, 0.02);

@@ -37,7 +37,7 @@ TEST(huge_intervals_do_not_overflow)
 {
     const int64_t over_half = INT64_MAX / 2 + 2;
     assert_int_equal(schedule_next((Schedule){.every = over_half}, over_half), INT64_MAX);
-    assert_int_equal(schedule_next((Schedule){INT64_MAX - 1, true}, over_half), INT64_MAX - 1);
+    assert_int_equal(schedule_next((Schedule){.every = INT64_MAX - 1, .log_spacing = true}, over_half), INT64_MAX - 1);
 }
 
 int main(void)

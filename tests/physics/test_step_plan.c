@@ -24,9 +24,10 @@ static const char *as_text(StepPlan plan)
     return text + 1;
 }
 
-#define CHECK_FIRST(rules, text) assert_string_equal(as_text(plan_step(&(rules), false, true, false)), text)
-#define CHECK_MIDDLE(rules, text) assert_string_equal(as_text(plan_step(&(rules), true, true, false)), text)
-#define CHECK_MEASURED_LAST(rules, text) assert_string_equal(as_text(plan_step(&(rules), true, false, true)), text)
+#define CHECK_FIRST(rules, text) assert_string_equal(as_text(plan_step(&(rules), 0, false, true, false)), text)
+#define CHECK_AT(rules, age, text) assert_string_equal(as_text(plan_step(&(rules), age, true, true, false)), text)
+#define CHECK_MIDDLE(rules, text) CHECK_AT(rules, 20, text)
+#define CHECK_MEASURED_LAST(rules, text) assert_string_equal(as_text(plan_step(&(rules), 20, true, false, true)), text)
 
 TEST(a_step_at_constant_energy_is_one_kernel)
 {
@@ -37,41 +38,52 @@ TEST(a_step_at_constant_energy_is_one_kernel)
 }
 
 /* `rescale`, `berendsen`, `nose-hoover` and `bussi` differ only within `couple`. */
-TEST(a_thermostat_scales_after_the_kinetic_energy_is_summed)
+TEST(a_thermostat_scales_at_its_turns_after_the_kinetic_energy_is_summed)
 {
-    const StepRules rules = {&(Integrator){0}, .has_thermostat = true};
+    const StepRules rules = {&(Integrator){0}, .thermostat_every = 10};
     CHECK_FIRST(rules, "scale>");
     CHECK_MIDDLE(rules, "forces+kick+sum <couple> <scale>");
+    CHECK_AT(rules, 21, "forces+kick+open");
     CHECK_MEASURED_LAST(rules, "forces(all)+kick+sum <couple <scale");
 }
 
-TEST(langevin_acts_after_the_closing_kick)
+TEST(langevin_opens_the_step_with_both_kicks)
 {
-    const StepRules rules = {&(Integrator){0}, .has_thermostat = true, .has_langevin = true};
-    CHECK_MIDDLE(rules, "forces+kick+sum langevin <couple> <scale>");
+    Integrator integrator = {0};
+    const StepRules rules = {&integrator, .has_langevin = true};
+    CHECK_MIDDLE(rules, "forces langevin> book_heat");
+    CHECK_MEASURED_LAST(rules, "forces(all)");
+    integrator.constrains = true;
+    CHECK_MIDDLE(rules, "forces langevin> rattle shake langevin book_heat");
+    assert_string_equal(as_text(plan_catching_up(&rules, false)), "catch_up rattle");
+    integrator = (Integrator){.pushes = true};
+    CHECK_FIRST(rules, "scale> push> langevin book_heat");
+    CHECK_MIDDLE(rules, "forces scale> <push push> langevin book_heat");
 }
 
-TEST(a_barostat_gets_the_virial_and_moves_the_box_before_each_drift)
+TEST(a_barostat_gets_the_virial_before_and_after_the_step_that_moves_the_box)
 {
-    Integrator integrator = {.moves_box = true};
-    const StepRules rules = {&integrator, .has_thermostat = true};
+    Integrator integrator = {0};
+    const StepRules rules = {&integrator, .thermostat_every = 10, .box_every = 20};
     CHECK_FIRST(rules, "couple> scale>");
-    CHECK_MIDDLE(rules, "forces(virial)+kick+sum <couple> <scale>");
+    CHECK_AT(rules, 19, "forces+kick+open");
+    CHECK_AT(rules, 20, "forces(virial)+kick+sum <couple> <scale>");
+    CHECK_AT(rules, 21, "forces(virial)+kick+sum <couple> <scale>");
+    CHECK_AT(rules, 22, "forces+kick+open");
     integrator.sums_dipole = true; /* Which the force kernel does not sum. */
     CHECK_MIDDLE(rules, "forces(virial)+kick sum(virial) <couple> <scale>");
 }
 
 TEST(shake_precedes_the_drift_and_rattle_follows_every_closing_kick)
 {
-    Integrator integrator = {.constrains = true};
-    StepRules rules = {.integrator = &integrator};
+    StepRules rules = {.integrator = &(Integrator){.constrains = true}};
     CHECK_FIRST(rules, "scale> shake drift");
     CHECK_MIDDLE(rules, "forces+kick rattle scale> shake drift");
-    rules.has_thermostat = true;
+    rules.thermostat_every = 10;
     CHECK_MIDDLE(rules, "forces+kick rattle sum <couple> <scale> shake drift");
-    rules.has_langevin = integrator.moves_box = true;
-    CHECK_MIDDLE(rules, "forces(virial)+kick rattle langevin rattle constraint_virial(virial) sum(virial) <couple> "
-                        "<scale> shake drift");
+    rules.box_every = 10;
+    CHECK_MIDDLE(rules,
+                 "forces(virial)+kick rattle constraint_virial(virial) sum(virial) <couple> <scale> shake drift");
 }
 
 TEST(rigid_water_is_fused_only_with_what_stands_next_to_it)
@@ -79,15 +91,13 @@ TEST(rigid_water_is_fused_only_with_what_stands_next_to_it)
     Integrator integrator = {.constrains = true};
     StepRules rules = {&integrator, .fuses_water = true};
     CHECK_FIRST(rules, "open_water>");
-    CHECK_MIDDLE(rules, "forces+kick rattle open_water>");
-    rules.has_thermostat = true;
+    CHECK_MIDDLE(rules, "forces+kick open_water>");
+    rules.thermostat_every = 10;
     CHECK_MIDDLE(rules, "forces+kick close_water <couple> <open_water>");
-    rules.has_langevin = true;
-    CHECK_MIDDLE(rules, "forces+kick rattle langevin rattle sum <couple> <open_water>");
-    rules.has_langevin = false;
-    integrator.moves_box = true;
+    rules.box_every = 10;
     CHECK_MIDDLE(rules, "forces(virial)+kick rattle constraint_virial(virial) sum(virial) <couple> <open_water>");
-    integrator = (Integrator){.constrains = true, .pushes = true};
+    rules.box_every = 0;
+    integrator.pushes = true;
     CHECK_MIDDLE(rules, "forces <push close_water <couple> <scale> push> shake drift");
 }
 
@@ -110,9 +120,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_step_at_constant_energy_is_one_kernel),
-        cmocka_unit_test(a_thermostat_scales_after_the_kinetic_energy_is_summed),
-        cmocka_unit_test(langevin_acts_after_the_closing_kick),
-        cmocka_unit_test(a_barostat_gets_the_virial_and_moves_the_box_before_each_drift),
+        cmocka_unit_test(a_thermostat_scales_at_its_turns_after_the_kinetic_energy_is_summed),
+        cmocka_unit_test(langevin_opens_the_step_with_both_kicks),
+        cmocka_unit_test(a_barostat_gets_the_virial_before_and_after_the_step_that_moves_the_box),
         cmocka_unit_test(shake_precedes_the_drift_and_rattle_follows_every_closing_kick),
         cmocka_unit_test(rigid_water_is_fused_only_with_what_stands_next_to_it),
         cmocka_unit_test(a_beam_is_kicked_by_kernels_of_its_own),

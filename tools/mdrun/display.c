@@ -210,7 +210,7 @@ void display_begin(Display *display, const Run *run, const RunNews *news)
 
 void display_row(void *display, const Run *run, const MdThermo *thermo)
 {
-    erase_bar(display);
+    display_erase_bar(display);
     if (!((Display *)display)->quiet)
         print_row(display, md_units(run->input->model.units), thermo);
 }
