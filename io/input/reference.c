@@ -116,7 +116,7 @@ static void write_bonded_styles(FILE *out)
         "radian squared.\nφ is 180° for trans, and has IUPAC's sign. `d` is 1 or −1.\n\n"
         "| key | style | energy | parameters |\n| --- | --- | --- | --- |\n",
         out);
-    for (MdBondedStyle style = MD_NO_BONDED_STYLE + 1; style < MD_BONDED_STYLE_COUNT; style++) {
+    for (MdBondedStyle style = MD_NO_BONDED_STYLE + 1; style < MD_CMAP_BICUBIC; style++) {
         const MdBondedStyleInfo *info = md_bonded_style_info(style);
         fprintf(out, "| `%s` | `%s` | %s |", md_bonded_names(info->kind).several, info->name, info->formula);
         for (int k = 0; k < info->parameter_count; k++)

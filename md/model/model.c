@@ -21,7 +21,10 @@ void md_model_free(MdModel *model)
         md_term_free(&model->terms[k], model->system.species_count);
     for (int k = 0; k < model->group_count; k++)
         free(model->groups[k].member);
-    for (int kind = 0; kind < MD_BONDED_KINDS; kind++)
+    const MdBondedCoeffs *maps = model->molecules.terms[MD_CMAPS].coeffs;
+    for (int type = 0; maps && type < model->system.bonded[MD_CMAPS].type_count; type++)
+        free(maps[type].map);
+    for (int kind = 0; kind < MD_TOPOLOGY_KINDS; kind++)
         free(model->molecules.terms[kind].coeffs);
     free(model->groups);
     free(model->stages);
@@ -35,4 +38,9 @@ bool md_is_frozen(const MdModel *model, int64_t particle)
         if (model->groups[k].frozen && model->groups[k].member[particle])
             return true;
     return false;
+}
+
+bool md_is_mobile(const MdModel *model, int64_t particle)
+{
+    return model->system.mass[particle] > 0 && !md_is_frozen(model, particle);
 }

@@ -46,6 +46,7 @@ typedef struct {
 int64_t md_particles_at(const MdModel *model, int64_t step);
 
 bool md_is_frozen(const MdModel *model, int64_t particle);
+bool md_is_mobile(const MdModel *model, int64_t particle); /* Neither frozen nor a virtual site. */
 
 void md_model_free(MdModel *model);
 

@@ -57,7 +57,7 @@ bool md_copy_molecules(const MdSystem *small, const int64_t copies[3], MdSystem 
     bool done = joints != NULL;
     for (int64_t k = 0; done && small->bonded[MD_BONDS].count > 0 && k < large->count; k++)
         md_move_by_boxes(&small->box, joints[k % small->count].boxes, large->position[k]);
-    for (MdBondedKind kind = 0; done && kind < MD_BONDED_KINDS; kind++)
+    for (MdBondedKind kind = 0; done && kind < MD_TOPOLOGY_KINDS; kind++)
         done = copy_bonded(small, kind, joints, copies, &large->bonded[kind], err);
     free(joints);
     return done;

@@ -53,7 +53,8 @@ void md_system_free(MdSystem *system)
     free(system->position);
     free(system->velocity);
     free(system->molecule);
-    for (int kind = 0; kind < MD_BONDED_KINDS; kind++)
+    free(system->names);
+    for (int kind = 0; kind < MD_TOPOLOGY_KINDS; kind++)
         free(system->bonded[kind].items);
     *system = (MdSystem){.box = system->box};
 }
@@ -76,7 +77,7 @@ bool md_system_populations(const MdSystem *system, int64_t *by_species, MdError 
 
 bool md_system_has_bonded(const MdSystem *system)
 {
-    for (int kind = 0; kind < MD_BONDED_KINDS; kind++)
+    for (int kind = 0; kind < MD_TOPOLOGY_KINDS; kind++)
         if (system->bonded[kind].count > 0)
             return true;
     return false;

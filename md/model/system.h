@@ -19,6 +19,12 @@ typedef struct {
     char element[MD_NAME_CAPACITY]; /* What potential files call it. */
 } MdSpecies;
 
+/* Each name ends in a NUL. */
+typedef struct {
+    char atom[8], residue[8];
+    int32_t residue_number; /* Particles in a row that share it are one residue. */
+} MdAtomName;
+
 /* Particles stand in ascending id, and "particle k" always means entry k of these arrays.
  *
  * With several ranks, each holds only its slice of them (md_own_slice), wherever in the box they are. Arrays by
@@ -35,7 +41,8 @@ typedef struct {
     double (*position)[3]; /* Unwrapped. */
     double (*velocity)[3];
     int64_t *molecule; /* The file's molecule ids, or NULL. */
-    MdBondedList bonded[MD_BONDED_KINDS];
+    MdAtomName *names; /* Those of a topology or a PDB or GRO file, or NULL. */
+    MdBondedList bonded[MD_TOPOLOGY_KINDS];
 
     MdComm *comm;         /* Not owned. NULL if these are all the particles. */
     int64_t first, total; /* On several ranks: the slice's place among all particles, and their number. */

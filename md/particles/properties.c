@@ -6,7 +6,7 @@ void admit_particles(MdSimulation *sim, int count)
 {
     for (; sim->count < count; sim->count++, sim->total++) {
         sim->total_mass += sim->model->system.mass[sim->count];
-        sim->mobile += !md_is_frozen(sim->model, sim->count);
+        sim->mobile += md_is_mobile(sim->model, sim->count);
         sim->population[sim->model->system.species_of[sim->count]]++;
     }
 }
@@ -29,7 +29,7 @@ void update_tail(MdSimulation *sim)
 
 float inverse_mass(const MdSimulation *sim, int64_t particle)
 {
-    return md_is_frozen(sim->model, particle) ? 0 : (float)(sim->scales.mass / sim->model->system.mass[particle]);
+    return md_is_mobile(sim->model, particle) ? (float)(sim->scales.mass / sim->model->system.mass[particle]) : 0;
 }
 
 void nearest_image(const MdSimulation *sim, const double fractions[3], double d[3])
@@ -66,7 +66,7 @@ bool count_dof(MdSimulation *sim, MdError *err)
     const MdThermostat *thermostat = &present_stage(sim)->thermostat;
     int64_t members = 0;
     for (int k = 0; thermostat->member && k < sim->count; k++)
-        members += thermostat->member[k] && !md_is_frozen(sim->model, k);
+        members += thermostat->member[k] && md_is_mobile(sim->model, k);
     if (!md_comm_add(comm_of(sim), &members, 1, err))
         return false;
     const bool has_group = thermostat->kind != MD_NO_THERMOSTAT && thermostat->member && members < sim->mobile;
