@@ -68,7 +68,7 @@ typedef struct {
 /* Each back end's own struct begins with this. */
 struct Backend {
     const BackendOps *ops;
-    bool fuses_water;
+    bool fuses_constraints;
     ThermoSums *sums;  /* [sample], for the host to read after a wait. */
     double (*flux)[3]; /* [sample][row], likewise. */
 };

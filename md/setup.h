@@ -8,6 +8,7 @@
 #include "md/forces/coulomb/charges.h"
 #include "md/forces/force.h"
 #include "md/forces/pair/pair.h"
+#include "md/forces/sites/sites.h"
 #include "md/integrate/constraints/constraints.h"
 #include "md/integrate/coupling.h"
 #include "md/integrate/step_plan.h"
@@ -44,7 +45,7 @@ typedef struct {
     void (*configure)(void *data, const Setup *setup, const MdStage *stage); /* As each stage begins; may be NULL. */
 } Bath;
 
-enum { MAX_TABLES = 8 * MD_MAX_TERMS + 32, MAX_FAULTS = MD_MAX_TERMS + 8 };
+enum { MAX_TABLES = 8 * MD_MAX_TERMS + 40, MAX_FAULTS = MD_MAX_TERMS + 8 };
 
 /* It points into itself, so it must stay where it is. */
 struct Setup {
@@ -68,6 +69,7 @@ struct Setup {
     Specials specials;
     const bool *const *is_inert; /* The table of the species that feel only charges; NULL unless some do. */
     Clusters clusters;
+    Sites sites;
     Flux flux;
     Tail *tails; /* [md_pair_index], for one pair of particles; NULL if no term has a tail. */
 

@@ -148,9 +148,10 @@ static bool bonds_hold(const MdSimulation *sim, const MdState *state, Suspect vi
     const MdBondedList *bonds = &sim->model->system.bonded[MD_BONDS];
     const MdBondedTerm *term = &sim->model->molecules.terms[MD_BONDS];
     const int64_t *id = sim->model->system.id;
-    for (int64_t k = 0; term->style == MD_BOND_FENE && k < bonds->count; k++) {
+    for (int64_t k = 0; k < bonds->count; k++) {
         const int32_t *ends = bonds->items[k].particle, particle = (int32_t)victim.particle;
-        if (ends[0] != particle && ends[1] != particle)
+        if (md_style_of_type(term, bonds->items[k].type) != MD_BOND_FENE ||
+            (ends[0] != particle && ends[1] != particle))
             continue;
         int slot = 0;
         while (state->particle[slot] != (uint32_t)ends[ends[0] == particle])

@@ -26,7 +26,7 @@ struct MdSimulation { /* NOLINT(clang-analyzer-optin.performance.Padding): a run
     int count;      /* Slots in a state: on a rank, those of its slice of the model. Emitters raise it. */
 
     /* Of all ranks. */
-    int total, mobile; /* Particles, and those that are not frozen. */
+    int total, mobile; /* Particles, and those that are neither frozen nor virtual. */
     double total_mass; /* In the user's units. */
     int64_t population[MD_MAX_SPECIES];
     Tail tail;
@@ -69,6 +69,11 @@ static inline double time_at(const MdSimulation *sim, int64_t step)
     return sim->progress.stage_first_time + (double)(step - sim->progress.stage_first_step) * present_stage(sim)->dt;
 }
 
+static inline bool has_frozen(const MdSimulation *sim)
+{
+    return sim->mobile + sim->setup.sites.count < sim->total;
+}
+
 static inline MdComm *comm_of(const MdSimulation *sim)
 {
     return sim->model->system.comm;
@@ -95,6 +100,10 @@ void set_box(MdSimulation *sim, const MdBox *box); /* From the user's frame. */
 void nearest_image(const MdSimulation *sim, const double fractions[3], double d[3]);
 /* From slot b to slot a, by the nearest image. */
 void state_separation(const MdSimulation *sim, const MdState *state, int a, int b, double d[3]);
+int *slots_of_particles(const MdState *state, MdError *err); /* It needs free(). */
+
+/* forces/sites/first_places.c */
+bool place_sites(const MdSimulation *sim, MdState *state, MdError *err);
 
 /* parallel/exchange.c. On a lone rank, the first only waits and the others do nothing. */
 

@@ -30,7 +30,8 @@ static void configure_rules(MdSimulation *sim)
                                  kind == MD_NO_THERMOSTAT || kind == MD_LANGEVIN ? 0 : coupling->thermostat.every,
                              .box_every = coupling->moves_box ? coupling->barostat.every : 0,
                              .bath_count = setup->bath_count,
-                             .fuses_water = sim->backend->fuses_water};
+                             .has_sites = setup->sites.count > 0,
+                             .fuses_constraints = sim->backend->fuses_constraints};
     for (int k = 0; k < setup->bath_count; k++) {
         if (setup->baths[k].configure)
             setup->baths[k].configure(setup->baths[k].data, setup, present_stage(sim));

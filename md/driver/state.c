@@ -22,7 +22,7 @@ static bool bonds_are_short(const MdSimulation *sim, const MdState *state, MdErr
 {
     const double longest = MOLECULE_POSITION_PERIOD / 3 * (sim->control.cutoff + sim->control.skin);
     const MdSystem *system = &sim->model->system;
-    for (int kind = 0; kind < MD_BONDED_KINDS; kind++)
+    for (int kind = 0; kind < MD_TOPOLOGY_KINDS; kind++)
         for (int64_t k = 0; (kind == MD_BONDS || sim->model->molecules.terms[kind].style != MD_NO_BONDED_STYLE) &&
                             k < system->bonded[kind].count;
              k++)
@@ -63,8 +63,8 @@ bool load_particles(MdSimulation *sim, const MdBox *box, const double (*position
             rotate(sim->rotation, velocity[k], 1 / sim->scales.speed, v);
         loaded = set_velocity(sim, v, &state, k, err) && is_within_walls(sim, k, state.anchor[k], err);
     }
-    loaded = loaded && restart_signals(sim, &state, err) && bonds_are_short(sim, &state, err) &&
-             load_state(sim, &state, false, err);
+    loaded = loaded && place_sites(sim, &state, err) && restart_signals(sim, &state, err) &&
+             bonds_are_short(sim, &state, err) && load_state(sim, &state, false, err);
     md_state_free(&state);
     return loaded;
 }

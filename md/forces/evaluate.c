@@ -6,7 +6,7 @@ void choose_forces(MdSimulation *sim)
     const Setup *setup = &sim->setup;
     sim->acting_count = 0;
     for (int k = 0; k < setup->force_count; k++)
-        if (!(setup->forces[k].only_without_constraints && setup->integrator.constrains) &&
+        if (setup->forces[k].acts_in != (setup->integrator.minimizes ? IN_DYNAMICS : IN_MINIMIZATION) &&
             !(setup->forces[k].only_if_alone && sim->acting_count > 0))
             sim->acting[sim->acting_count++] = k;
 }

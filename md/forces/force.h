@@ -10,7 +10,7 @@
 /* clang-format off */
 #define FORCE_KINDS(X)                                                                                                 \
     X(PAIR, , pair, ) X(SPECIAL, , special, ) X(BONDED, , bonded, ) X(KSPACE, , kspace, ) X(SLAB, , slab, )            \
-    X(DIRECT, , direct, ) X(MOVING_CHARGES, , moving_charges, ) X(FIELD, , field, )                                    \
+    X(DIRECT, , direct, ) X(MOVING_CHARGES, , moving_charges, ) X(FIELD, , field, ) X(SITES, , sites, )                 \
     MD_MANY_BODY_STYLES(X)
 /* clang-format on */
 
@@ -36,6 +36,8 @@ typedef struct {
     const char *one_rank_only; /* What to call it, if it cannot be divided between ranks. */
 } ForceNeeds;
 
+typedef enum { IN_ALL_STAGES, IN_DYNAMICS, IN_MINIMIZATION } Acting;
+
 typedef struct {
     ForceKind kind;
     ForceNeeds needs;
@@ -43,7 +45,8 @@ typedef struct {
     int last_pass;     /* Passes count from 0. Only the last may kick and drift. */
     ArrayId to_ghosts; /* Sent to the other ranks between two passes. */
     bool has_energy;   /* The energy is summed after it, for its column. */
-    bool only_without_constraints, only_if_alone;
+    bool only_if_alone;
+    Acting acts_in;
     bool (*follow_box)(void *data, const double lengths[3],
                        MdError *err); /* At each list build, in the user's units. */
 } Force;

@@ -20,6 +20,11 @@ bool terms_build(Setup *setup)
     for (int k = 0; k < model->term_count; k++)
         if (!build_term(setup, &model->terms[k]))
             return md_fail_within(setup->err, "pair term %d (`%s`)", k + 1, md_style_info(model->terms[k].style)->name);
+    const MdBondedTerm *exceptions = &model->molecules.terms[MD_EXCEPTIONS];
+    for (int type = 0; exceptions->coeffs && type < model->system.bonded[MD_EXCEPTIONS].type_count; type++)
+        if (!has_pair_term(setup) &&
+            (exceptions->coeffs[type].parameters[0] != 0 || exceptions->coeffs[type].parameters[1] != 0))
+            return md_fail(setup->err, MD_BAD_INPUT, "1-4 pairs need a pair term; add `pair`");
     if (setup->tails)
         declare_column(setup, "tail", MD_ENERGY, (Column){.read = read_tail, .counts = COUNTS_AS_POTENTIAL});
     return true;

@@ -17,10 +17,12 @@ MD_MANY_BODY_STYLES(AS_BUILDER)
 /* clang-format off */
 #define FEATURES(X)                                                                                                    \
     X(specials)                                                                                                        \
+    X(bonded)     /* First, so that on a GPU the pairs can begin beside it. */                                         \
     X(terms)                                                                                                           \
     X(charges)    /* Their units, and the screened part that goes with the pairs. */                                   \
-    X(bonded)                                                                                                          \
+    X(bonded_columns)                                                                                                  \
     X(long_range) /* The rest of the Coulomb forces, and the applied field. */                                         \
+    X(sites)      /* Last of the forces, since it hands them on. */                                                    \
     X(constraints)                                                                                                     \
     X(beams)                                                                                                           \
     X(electrons)                                                                                                       \
@@ -33,6 +35,8 @@ FEATURES(AS_BUILDER)
 /* Parts of long_range_build. */
 bool kspace_build(Setup *setup);
 bool slab_build(Setup *setup);
+
+bool has_pair_term(const Setup *setup); /* So far. */
 
 /* A pair term that only carries the screened charges, if no other does. */
 bool carrier_build(Setup *setup);

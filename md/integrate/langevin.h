@@ -28,44 +28,70 @@ MD_INLINE Vec3 langevin_change(Langevin langevin, Vec4 velocity, Vec3 normals)
     return plus_scaled(scaled(velocity.xyz, -langevin.loss), langevin.noise * sqrtf(velocity.w), normals);
 }
 
+/* The two half drifts are one, at the mean of the velocities before and after the noise. */
+typedef struct {
+    Vec4 before;
+    Vec3 half_change;
+} Noise;
+
+MD_INLINE Noise kick_and_draw(const Particles *p, Control *control, const Integrator *integrator,
+                              const Coupling *coupling, Langevin langevin, StepHalves halves, int slot)
+{
+    const int64_t step = step_of_run(control, halves.step);
+    const Vec3 force = p->force[slot].xyz;
+    const uint32_t particle = p->built[slot].particle; /* The noise goes by it, since a sort changes the slot. */
+    Noise noise = {coupled_velocity(p, control, integrator, halves, slot), {0, 0, 0}};
+    if (has_blown_up(integrator, force, noise.before.w)) {
+        raise_fault(control, FAULT_FORCE, halves.step);
+        return noise;
+    }
+    const float halves_of_kick = integrator->pushes ? 0 : step > coupling->first_step ? 2 : 1;
+    noise.before = half_kick(integrator, noise.before, scaled(force, halves_of_kick), dither_at(step, true));
+    if (noise.before.w > 0 && is_in_bath(p, integrator, slot)) {
+        const Vec3 normals = random_normals(coupling->seed, FOR_LANGEVIN, step + 1, particle);
+        noise.half_change = scaled(langevin_change(langevin, noise.before, normals), 0.5F);
+    }
+    return noise;
+}
+
+/* With constraints, the mean becomes the stored velocity, which SHAKE corrects. The other half of the change becomes
+ * the spare one, from which RATTLE takes what lies along the constraints. */
+MD_INLINE void store_noise(const Particles *p, const Control *control, int64_t step, int slot, Noise noise)
+{
+    const float dither = dither_at(step_of_run(control, step), false);
+    p->velocity[slot] = vec4(dithered_plus(noise.before.xyz, noise.half_change, dither), noise.before.w);
+    p->spare[slot] = vec4(noise.half_change, noise.before.w);
+}
+
+/* Returns the heat that the particle has taken. With `is_halfway`, the velocity before is already the mean. */
+MD_INLINE float drift_with_noise(const Particles *p, Control *control, const Integrator *integrator, int64_t step,
+                                 int slot, Noise noise, bool is_halfway)
+{
+    const Vec4 v = noise.before;
+    const Vec3 mean = is_halfway ? v.xyz : plus(v.xyz, noise.half_change);
+    const Vec3 after = dithered_plus(v.xyz, scaled(noise.half_change, is_halfway ? 1 : 2),
+                                     dither_at(step_of_run(control, step), false));
+    drift_at(p, control, integrator, step, slot, mean, vec4(after, v.w));
+    return v.w > 0 ? 2 * dot(noise.half_change, mean) * inverse(v.w) : 0;
+}
+
 /* Constraints come between the two. */
 enum { LANGEVIN_KICKS = 1, LANGEVIN_DRIFTS = 2 };
 
-/* Opens a step, and returns the heat that the particle has taken. The two half drifts are one, at the mean of the
- * velocities before and after the noise. Between the parts, that mean is the stored velocity, which SHAKE corrects;
- * and the rest of the change is the spare one, from which RATTLE takes what lies along the constraints. */
+/* Opens a step, or does one of those parts. Returns the heat. */
 MD_INLINE float langevin_particle(const Particles *p, Control *control, const Integrator *integrator,
                                   const Coupling *coupling, Langevin langevin, StepHalves halves, unsigned parts,
                                   int slot)
 {
-    const int64_t step = step_of_run(control, halves.step);
-    Vec4 velocity = coupled_velocity(p, control, integrator, halves, slot);
-    Vec3 half_change = vec3(0, 0, 0);
-    if (parts & LANGEVIN_KICKS) {
-        const Vec3 force = p->force[slot].xyz;
-        if (has_blown_up(integrator, force, velocity.w)) {
-            raise_fault(control, FAULT_FORCE, halves.step);
-            return 0;
-        }
-        const float halves_of_kick = integrator->pushes ? 0 : step > coupling->first_step ? 2 : 1;
-        velocity = half_kick(integrator, velocity, scaled(force, halves_of_kick), dither_at(step, true));
-        /* The noise goes by particle, not by slot, which a sort would change. */
-        if (velocity.w > 0 && is_in_bath(p, integrator, slot)) {
-            const Vec3 normals = random_normals(coupling->seed, FOR_LANGEVIN, step + 1, p->built[slot].particle);
-            half_change = scaled(langevin_change(langevin, velocity, normals), 0.5F);
-        }
+    if (parts == LANGEVIN_DRIFTS) {
+        const Noise stored = {p->velocity[slot], p->spare[slot].xyz};
+        return drift_with_noise(p, control, integrator, halves.step, slot, stored, true);
     }
-    Vec3 mean = plus(velocity.xyz, half_change), rest = scaled(half_change, 2);
-    if (parts == LANGEVIN_KICKS) {
-        p->velocity[slot] = vec4(dithered_plus(velocity.xyz, half_change, dither_at(step, false)), velocity.w);
-        p->spare[slot] = vec4(half_change, velocity.w);
-        return 0;
-    }
-    if (parts == LANGEVIN_DRIFTS)
-        rest = half_change = p->spare[slot].xyz;
-    drift_at(p, control, integrator, halves.step, slot, mean,
-             vec4(dithered_plus(velocity.xyz, rest, dither_at(step, false)), velocity.w));
-    return velocity.w > 0 ? 2 * dot(half_change, mean) * inverse(velocity.w) : 0;
+    const Noise noise = kick_and_draw(p, control, integrator, coupling, langevin, halves, slot);
+    if (parts & LANGEVIN_DRIFTS)
+        return drift_with_noise(p, control, integrator, halves.step, slot, noise, false);
+    store_noise(p, control, halves.step, slot, noise);
+    return 0;
 }
 
 /* The closing kick that a lagging velocity still lacks. */

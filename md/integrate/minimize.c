@@ -133,7 +133,10 @@ static void take_step(MdSimulation *sim)
     Backend *backend = sim->backend;
     backend->ops->set_control(backend, &sim->control);
     const Descent descent = {(float)keep, (float)pull, (float)fire->dt, (float)(largest_move / fire->dt)};
-    backend->ops->run(backend, &(StepOp){STEP_DESCEND, .data = &descent}, sim->progress.step++);
+    backend->ops->run(backend, &(StepOp){STEP_DESCEND, .data = &descent}, sim->progress.step);
+    if (sim->rules.has_sites)
+        backend->ops->run(backend, &(StepOp){.kind = STEP_PLACE_SITES}, sim->progress.step);
+    sim->progress.step++;
     forget_forces(sim);
 }
 

@@ -46,7 +46,6 @@ static void list_langevin(const Integrator *integrator, StepOp scale, bool lags,
     add(plan, integrator->constrains, (StepOp){STEP_RATTLE, .on_spare = true});
     add(plan, integrator->constrains, (StepOp){.kind = STEP_SHAKE});
     add(plan, integrator->constrains, (StepOp){STEP_LANGEVIN, .parts = LANGEVIN_DRIFTS});
-    add(plan, true, (StepOp){.kind = STEP_BOOK_HEAT});
 }
 
 /* Whether operation k is of this kind. If so it is taken out, since another kernel will do its work. */
@@ -63,15 +62,18 @@ static void fuse(const StepRules *rules, StepPlan *plan)
 {
     StepOp *op = plan->op;
     for (int k = 0; k + 1 < plan->count; k++) {
-        if (op[k].kind == STEP_SCALE && op[k + 1].kind == STEP_SHAKE && rules->fuses_water) {
+        if (op[k].kind == STEP_SCALE && op[k + 1].kind == STEP_SHAKE && rules->fuses_constraints) {
             absorb(plan, k + 1, STEP_SHAKE);
-            op[k].kind = STEP_OPEN_WATER;
+            op[k].kind = STEP_OPEN_RIGID;
         }
-        if (op[k].kind == STEP_SCALE || op[k].kind == STEP_OPEN_WATER)
+        if (op[k].kind == STEP_LANGEVIN && rules->fuses_constraints && absorb(plan, k + 1, STEP_RATTLE) &&
+            absorb(plan, k + 1, STEP_SHAKE) && absorb(plan, k + 1, STEP_LANGEVIN))
+            op[k].kind = STEP_LANGEVIN_RIGID;
+        if (op[k].kind == STEP_SCALE || op[k].kind == STEP_OPEN_RIGID)
             absorb(plan, k + 1, STEP_DRIFT);
-        if (op[k].kind == STEP_RATTLE && rules->fuses_water && absorb(plan, k + 1, STEP_SUM))
-            op[k].kind = STEP_CLOSE_WATER;
-        if (k > 0 && op[k].kind == STEP_OPEN_WATER && absorb(plan, k - 1, STEP_RATTLE))
+        if (op[k].kind == STEP_RATTLE && rules->fuses_constraints && absorb(plan, k + 1, STEP_SUM))
+            op[k].kind = STEP_CLOSE_RIGID;
+        if (k > 0 && op[k].kind == STEP_OPEN_RIGID && absorb(plan, k - 1, STEP_RATTLE))
             op[k - 1].parts = 1;
     }
 
@@ -101,6 +103,8 @@ StepPlan plan_step(const StepRules *rules, int64_t age, bool closes, bool opens,
         list_langevin(rules->integrator, scale, age > 0, &plan);
     else
         list_verlet(rules->integrator, scale, &plan);
+    add(&plan, opens && rules->has_sites, (StepOp){.kind = STEP_PLACE_SITES});
+    add(&plan, opens && rules->has_langevin, (StepOp){.kind = STEP_BOOK_HEAT});
     fuse(rules, &plan);
     return plan;
 }

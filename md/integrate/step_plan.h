@@ -25,14 +25,15 @@ extern "C" {
     X(SUM, sum)       /* Sums kinetic energy and virial for the thermostat and the barostat. */                        \
     X(COUPLE, couple) /* Advances their own variables. */                                                              \
     X(SCALE, scale)   /* Scales the velocities, and gives the opening half kick. */                                    \
-    X(DRIFT, drift)                                                                                                    \
+    X(DRIFT, drift) X(PLACE_SITES, place_sites)                                                                        \
     X(DESCEND, descend) X(EMIT, emit) X(INSPECT, inspect) /* In no plan: the driver queues these itself. */
 /* clang-format on */
 
 #define AS_KIND(id, prefix) STEP_##id,
 typedef enum {
-    STEP_KINDS(AS_KIND) STEP_CLOSE_WATER, /* RATTLE and SUM in one kernel. Only a GPU has these two. */
-    STEP_OPEN_WATER,                      /* SCALE, SHAKE and DRIFT, and with `parts` the RATTLE before them. */
+    STEP_KINDS(AS_KIND) STEP_CLOSE_RIGID, /* RATTLE and SUM in one kernel. Only a GPU has these three. */
+    STEP_OPEN_RIGID,                      /* SCALE, SHAKE and DRIFT, and with `parts` the RATTLE before them. */
+    STEP_LANGEVIN_RIGID,                  /* LANGEVIN with its constraints. */
     STEP_FORCES,                          /* The driver calls the forces itself. */
     STEP_KICK,                            /* Always fused into the forces. */
 } StepKind;
@@ -63,7 +64,8 @@ typedef struct {
     int64_t thermostat_every, box_every; /* Steps between the turns of each; 0 for none. */
     int bath_count;                      /* Declared operations, which change velocities after the closing kick. */
     StepOp baths[MAX_BATHS];
-    bool fuses_water; /* Whether the back end can. */
+    bool has_sites;
+    bool fuses_constraints; /* Whether the back end can. */
 } StepRules;
 
 typedef struct {

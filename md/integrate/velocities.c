@@ -50,7 +50,7 @@ static bool bring_to_temperature(const MdSimulation *sim, double kt, MdState *st
         return false;
 
     /* One particle alone has no motion but that of its centre of mass, and one tied to a frozen one may not drift. */
-    const bool may_drift = sim->mobile > 1 && (sim->mobile == sim->total || !sim->setup.integrator.constrains);
+    const bool may_drift = sim->mobile > 1 && (!has_frozen(sim) || !sim->setup.integrator.constrains);
     double drift[3] = {0, 0, 0}, twice_kinetic = sum.twice_kinetic;
     for (int axis = 0; may_drift && axis < 3; axis++) {
         drift[axis] = sum.momentum[axis] / sum.mass;

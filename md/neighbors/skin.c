@@ -47,6 +47,8 @@ double choose_skin(const MdModel *model, const Scales *scales, const ForceNeeds 
     const double usual = 0.45 * fmin(1, pow(2.4 * spacing / needs->cutoff, 1.5));
     const double spacings = is_small ? 0.6 : prefers_short_lists ? fmin(usual, 0.39) : usual;
     const double skin = fmin(fmax(spacings * spacing, 0.1 * needs->cutoff), 0.35 * needs->cutoff);
-    /* That keeps the lists to about 18 entries. */
-    return needs->short_lists && !is_small ? fmin(skin, fmax(1.62 * spacing - needs->cutoff, 0.22 * spacing)) : skin;
+    if (needs->short_lists) /* That keeps the lists to about 18 entries. */
+        return is_small ? skin : fmin(skin, fmax(1.62 * spacing - needs->cutoff, 0.22 * spacing));
+    /* Lists of under about 35 entries cost a GPU far less than their builds. */
+    return on_gpu ? fmax(skin, fmin(2.05 * spacing - needs->cutoff, needs->cutoff)) : skin;
 }

@@ -1,33 +1,40 @@
-/* Special pairs: those within three bonds of each other whose weights are not both 1. Their nearest images are left out
- * of the neighbour lists. Subtracting them afterwards would not do, as a float would lose the rest beside them. */
+/* Special pairs: the exceptions, and those within three bonds of each other whose weights are not both 1. Their nearest
+ * images are left out of the neighbour lists. Subtracting them afterwards would not do, as a float would lose the rest
+ * beside them. */
 #ifndef MD_NEIGHBORS_SPECIALS_H
 #define MD_NEIGHBORS_SPECIALS_H
 
-#include "md/particles/particles.h"
+#include "md/forces/pair/lj.h"
+#include "md/particles/pair_rows.h"
 
-typedef struct __attribute__((aligned(8))) {
-    uint32_t particle;
-    int bonds_between;
-} Special;
+/* The first three are for pairs 1, 2 and 3 bonds apart, and the exceptions' follow. */
+typedef struct {
+    float pair_weight, coulomb_weight;
+    LjCoeffs lj;
+    float charge_product; /* Beside the particles' own. */
+    bool has_own_energy;  /* From those two. */
+} SpecialType;
+
+enum { FIRST_EXCEPTION_TYPE = 3 };
 
 typedef struct {
-    const uint32_t *first;   /* [particle], and one past the end; NULL if there are none. */
-    const Special *partners; /* In ascending order. */
-    float pair_weight[3], coulomb_weight[3];
+    PairRows rows; /* Each in ascending order. */
+    const SpecialType *types;
+    bool has_pair_weights, has_own_energies; /* Of any pair that there is. */
 } Specials;
 
 /* One particle's partners. */
 typedef struct {
-    const Special *first, *end;
+    const PairEnd *first, *end;
     uint32_t lowest, span;
 } Partners;
 
 MD_INLINE Partners partners_of(const Specials *specials, uint32_t particle)
 {
     Partners partners = {NULL, NULL, particle, 0};
-    if (specials->first && specials->first[particle] < specials->first[particle + 1]) {
-        partners.first = &specials->partners[specials->first[particle]];
-        partners.end = &specials->partners[specials->first[particle + 1]];
+    if (specials->rows.first && specials->rows.first[particle] < specials->rows.first[particle + 1]) {
+        partners.first = &specials->rows.ends[specials->rows.first[particle]];
+        partners.end = &specials->rows.ends[specials->rows.first[particle + 1]];
         partners.lowest = partners.first->particle;
         partners.span = partners.end[-1].particle - partners.lowest + 1;
     }
@@ -38,7 +45,7 @@ MD_INLINE bool is_partner(const Partners *partners, uint32_t particle)
 {
     if (particle - partners->lowest >= partners->span)
         return false;
-    for (const Special *special = partners->first; special < partners->end; special++)
+    for (const PairEnd *special = partners->first; special < partners->end; special++)
         if (special->particle == particle)
             return true;
     return false;

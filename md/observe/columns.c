@@ -33,8 +33,7 @@ static double read_energy(const MdSimulation *sim, const Column *column)
 
 void declare_energy_column(Setup *setup, const char *name, int force)
 {
-    if (force >= 0)
-        setup->forces[force].has_energy = true;
+    setup->forces[force].has_energy = true;
     declare_column(setup, name, MD_ENERGY,
                    (Column){.read = read_energy, .index = force, .counts = COUNTS_AS_POTENTIAL});
 }
@@ -71,4 +70,11 @@ double read_field_energy(const MdSimulation *sim, const Column *column __attribu
 double read_declared_sum(const MdSimulation *sim, const Column *column)
 {
     return sim->sums.declared[column->index] * column->factor;
+}
+
+/* Where all are constrained no force acts, and the energies are those that a minimisation has left. */
+double read_bonded_energy(const MdSimulation *sim, const Column *column)
+{
+    const bool acts = column->index >= 0 && sim->setup.forces[sim->acting[0]].kind == FORCE_BONDED;
+    return acts ? sim->sums.declared[column->index] * sim->scales.energy : 0;
 }

@@ -7,6 +7,7 @@
 /* For the energy of the force with this index; one of -1 has none. */
 void declare_energy_column(Setup *setup, const char *name, int force);
 
+double read_bonded_energy(const MdSimulation *sim, const Column *column);
 double read_tail(const MdSimulation *sim, const Column *column);
 double read_coulomb(const MdSimulation *sim, const Column *column);
 double read_field_energy(const MdSimulation *sim, const Column *column);

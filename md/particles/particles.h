@@ -33,7 +33,7 @@ typedef struct {
     Vec4 *velocity;               /* w is 1/mass, or 0 for a frozen particle. */
     Vec4 *force;                  /* w is the particle's energy, if that was tallied. */
     float *virial;                /* [6][count]: its virial, likewise. */
-    Vec4 *spare;                  /* Second velocities, for a few operations of a Langevin step. */
+    Vec4 *spare;                  /* For a Langevin step's second velocities, and the forces on virtual sites. */
 
     /* NULL where the model has no use for them. */
     float *coulomb;         /* Its Coulomb energy, which force.w leaves out. */

@@ -1,6 +1,7 @@
 /* What the host knows of the particles as a whole: their counts, masses, degrees of freedom and box. */
 #include "md/driver/simulation.h"
 #include "md/forces/force_field.h"
+#include "md/model/memory.h"
 
 void admit_particles(MdSimulation *sim, int count)
 {
@@ -51,6 +52,14 @@ void state_separation(const MdSimulation *sim, const MdState *state, int a, int 
     nearest_image(sim, apart, d);
 }
 
+int *slots_of_particles(const MdState *state, MdError *err)
+{
+    int *slot_of = md_allocate(state->count, sizeof *slot_of, "the molecules", err);
+    for (int slot = 0; slot_of && slot < state->count; slot++)
+        slot_of[state->particle[slot]] = slot;
+    return slot_of;
+}
+
 void set_box(MdSimulation *sim, const MdBox *box)
 {
     sim->frame = *box;
@@ -71,7 +80,7 @@ bool count_dof(MdSimulation *sim, MdError *err)
         return false;
     const bool has_group = thermostat->kind != MD_NO_THERMOSTAT && thermostat->member && members < sim->mobile;
     const bool is_pushed = sim->setup.needs.breaks_momentum || sim->setup.integrator.pushes;
-    const bool keeps_momentum = sim->mobile == sim->total && !sim->setup.integrator.any_wall && !has_group &&
+    const bool keeps_momentum = !has_frozen(sim) && !sim->setup.integrator.any_wall && !has_group &&
                                 thermostat->kind != MD_LANGEVIN && !is_pushed;
     const Clusters *clusters = &sim->setup.clusters;
     const int constraints = sim->setup.integrator.constrains ? clusters->first[cluster_count(clusters)] : 0;

@@ -8,8 +8,9 @@
 static const char *as_text(StepPlan plan)
 {
 #define AS_NAME(id, prefix) [STEP_##id] = #prefix,
-    static const char *const NAMES[] = {[STEP_CLOSE_WATER] = "close_water",
-                                        [STEP_OPEN_WATER] = "open_water",
+    static const char *const NAMES[] = {[STEP_CLOSE_RIGID] = "close_rigid",
+                                        [STEP_OPEN_RIGID] = "open_rigid",
+                                        [STEP_LANGEVIN_RIGID] = "langevin_rigid",
                                         [STEP_FORCES] = "forces",
                                         [STEP_KICK] = "kick",
                                         STEP_KINDS(AS_NAME)};
@@ -86,19 +87,21 @@ TEST(shake_precedes_the_drift_and_rattle_follows_every_closing_kick)
                  "forces(virial)+kick rattle constraint_virial(virial) sum(virial) <couple> <scale> shake drift");
 }
 
-TEST(rigid_water_is_fused_only_with_what_stands_next_to_it)
+TEST(small_clusters_are_fused_only_with_what_stands_next_to_it)
 {
     Integrator integrator = {.constrains = true};
-    StepRules rules = {&integrator, .fuses_water = true};
-    CHECK_FIRST(rules, "open_water>");
-    CHECK_MIDDLE(rules, "forces+kick open_water>");
+    StepRules rules = {&integrator, .fuses_constraints = true};
+    CHECK_FIRST(rules, "open_rigid>");
+    CHECK_MIDDLE(rules, "forces+kick open_rigid>");
     rules.thermostat_every = 10;
-    CHECK_MIDDLE(rules, "forces+kick close_water <couple> <open_water>");
+    CHECK_MIDDLE(rules, "forces+kick close_rigid <couple> <open_rigid>");
     rules.box_every = 10;
-    CHECK_MIDDLE(rules, "forces(virial)+kick rattle constraint_virial(virial) sum(virial) <couple> <open_water>");
-    rules.box_every = 0;
+    CHECK_MIDDLE(rules, "forces(virial)+kick rattle constraint_virial(virial) sum(virial) <couple> <open_rigid>");
+    rules = (StepRules){&integrator, .has_langevin = true, .has_sites = true, .fuses_constraints = true};
+    CHECK_MIDDLE(rules, "forces langevin_rigid> place_sites book_heat");
+    rules = (StepRules){&integrator, .thermostat_every = 10, .fuses_constraints = true};
     integrator.pushes = true;
-    CHECK_MIDDLE(rules, "forces <push close_water <couple> <scale> push> shake drift");
+    CHECK_MIDDLE(rules, "forces <push close_rigid <couple> <scale> push> shake drift");
 }
 
 TEST(a_beam_is_kicked_by_kernels_of_its_own)
@@ -124,7 +127,7 @@ int main(void)
         cmocka_unit_test(langevin_opens_the_step_with_both_kicks),
         cmocka_unit_test(a_barostat_gets_the_virial_before_and_after_the_step_that_moves_the_box),
         cmocka_unit_test(shake_precedes_the_drift_and_rattle_follows_every_closing_kick),
-        cmocka_unit_test(rigid_water_is_fused_only_with_what_stands_next_to_it),
+        cmocka_unit_test(small_clusters_are_fused_only_with_what_stands_next_to_it),
         cmocka_unit_test(a_beam_is_kicked_by_kernels_of_its_own),
         cmocka_unit_test(electrons_act_between_the_two_kicks),
     };

@@ -86,7 +86,7 @@ MD_INLINE bool list_layer(const Cpu *cpu, bool simple, const Particles *p, int s
 static bool list_block(const Cpu *cpu, const Particles *p, Block block)
 {
     const Grid *grid = &cpu->grid;
-    const bool simple = !grid->images.any && !grid->folded && !is_tilted(&grid->metric) && !cpu->setup->specials.first;
+    const bool simple = !grid->images.any && !grid->folded && !is_tilted(&grid->metric) && !cpu->setup->specials.rows.first;
     size_t used = 0;
     for (int slot = block.first; slot < block.end; slot++) {
         for (int layer = 0, layers = layers_to_search(grid, slot, p->anchor[slot]); layer < layers; layer++)

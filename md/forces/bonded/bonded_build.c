@@ -1,89 +1,168 @@
-/* Builds a force for each kind of bonded term. */
+/* Builds the bonded force: one for dynamics, and where some are constrained, another with springs for a minimiser. */
 #include <inttypes.h>
 
 #include "md/forces/bonded/bonded.h"
+#include "md/forces/bonded/coeffs_build.h"
 #include "md/forces/force_field.h"
 #include "md/model/bonded_styles.h"
 #include "md/observe/columns.h"
 
-static const double DEGREE = M_PI / 180;
+static const char *const ENERGY_NAMES[ENERGETIC_KINDS] = {"the bonds' energies", "the angles' energies",
+                                                          "the dihedrals' energies", "the impropers' energies",
+                                                          "CMAP's energies"};
 
-/* Adds k [1 + cos(n phi - phase)]. */
-static void add_harmonic(BondedCoeffs *c, double k, double multiplicity, double phase)
+static bool acts(const MdModel *model, MdBondedKind kind, int type, bool minimizes)
 {
-    const int n = (int)fmin(fabs(multiplicity), MD_MAX_MULTIPLICITY);
-    c->offset += (float)(n == 0 ? k * (1 + cos(phase)) : k);
-    if (n == 0 || k == 0)
-        return;
-    c->cosine[n - 1] += (float)(k * cos(phase));
-    c->sine[n - 1] += (float)(k * sin(multiplicity < 0 ? -phase : phase));
-    c->harmonics = n > c->harmonics ? n : c->harmonics;
+    const MdBondedTerm *term = &model->molecules.terms[kind];
+    return md_style_of_type(term, type) != MD_NO_BONDED_STYLE && (minimizes || !term->coeffs[type].constrained);
 }
 
-static BondedCoeffs bonded_coeffs(MdBondedStyle style, const MdBondedCoeffs *source, const Scales *scales)
+/* Once for each of their particles. */
+static int64_t count_entries(const MdModel *model, MdBondedKind first, MdBondedKind last, bool minimizes)
 {
-    const double *p = source->parameters, length = scales->length, energy = scales->energy;
-    BondedCoeffs c = {.constrained = source->constrained, .k = (float)(p[0] / energy), .rest = (float)(p[1] * DEGREE)};
-    if (style == MD_BOND_HARMONIC || style == MD_BOND_FENE) {
-        c.k = (float)(p[0] / energy * length * length);
-        c.rest = (float)(p[1] / length);
-    }
-    if (style == MD_BOND_FENE) {
-        c.core = lj_prepare((const double[]){p[2] / energy, p[3] / length});
-        c.core_cutoff2 = (float)(cbrt(2) * pow(p[3] / length, 2));
-        c.offset = (float)(p[2] / energy);
-    } else if (style == MD_BOND_MORSE) {
-        c.morse = morse_prepare((const double[]){p[0] / energy, p[1] * length, p[2] / length});
-        c.rest = c.morse.r0;
-    } else if (style == MD_DIHEDRAL_OPLS) {
-        for (int n = 1; n <= 4; n++)
-            add_harmonic(&c, p[n - 1] / energy / 2, n, n % 2 ? 0 : M_PI);
-    } else if (style == MD_DIHEDRAL_HARMONIC || style == MD_IMPROPER_CVFF) {
-        add_harmonic(&c, p[0] / energy, p[2], acos(p[1]));
-    } else if (style == MD_DIHEDRAL_FOURIER) {
-        for (int k = 0; k < MD_MAX_FOURIER_TERMS; k++)
-            add_harmonic(&c, p[3 * k] / energy, p[3 * k + 1], p[3 * k + 2] * DEGREE);
-    }
-    return c;
+    int64_t count = 0;
+    for (MdBondedKind kind = first; kind <= last; kind++)
+        for (int64_t k = 0; k < model->system.bonded[kind].count; k++)
+            count += acts(model, kind, model->system.bonded[kind].items[k].type, minimizes) ? md_bonded_size(kind) : 0;
+    return count;
 }
 
-static bool build_kind(Setup *setup, MdBondedKind kind)
+/* Types are numbered on through the kinds. */
+static int first_type(const MdSystem *system, int kind)
+{
+    int first = 0;
+    while (kind-- > 0)
+        first += system->bonded[kind].type_count;
+    return first;
+}
+
+static bool build_coeffs(Setup *setup, BondedTable *table)
 {
     const MdSystem *system = &setup->model->system;
-    const MdBondedList *source = &system->bonded[kind];
-    const MdBondedTerm *term = &setup->model->molecules.terms[kind];
-    if (source->count * md_bonded_size(kind) > INT32_MAX)
-        return md_fail(setup->err, MD_BAD_INPUT, "there are too many %s: %" PRId64, md_bonded_names(kind).several,
-                       source->count);
-    if (term->style == MD_NO_BONDED_STYLE)
-        return true;
-    if (source->count == 0) {
-        declare_energy_column(setup, md_bonded_names(kind).several, -1);
-        return true;
+    const MdBondedTerm *terms = setup->model->molecules.terms;
+    BondedCoeffs *coeffs = DECLARE_TABLE(setup, table->coeffs, first_type(system, ENERGETIC_KINDS)), *c = coeffs;
+    int patch_count = 0;
+    for (int kind = 0; coeffs && kind < ENERGETIC_KINDS; kind++)
+        for (int type = 0; type < system->bonded[kind].type_count; type++, c++) {
+            if (!acts(setup->model, kind, type, true))
+                continue;
+            *c = bonded_coeffs(setup, md_style_of_type(&terms[kind], type), &terms[kind].coeffs[type]);
+            c->map_size = kind == MD_CMAPS ? (int)terms[kind].coeffs[type].parameters[0] : 0;
+            c->first_patch = patch_count;
+            patch_count += c->map_size * c->map_size;
+        }
+    MapPatch *patches = coeffs ? DECLARE_TABLE(setup, table->patches, patch_count) : NULL;
+    for (int type = 0; patches && patch_count > 0 && type < system->bonded[MD_CMAPS].type_count; type++) {
+        c = &coeffs[first_type(system, MD_CMAPS) + type];
+        if (c->map_size > 0 && !fit_patches(terms[MD_CMAPS].coeffs[type].map, c->map_size, setup->scales.energy,
+                                            &patches[c->first_patch], setup->err))
+            return false;
     }
-    Force force = {FORCE_BONDED, {.spans_bonds = true}, .only_without_constraints = true};
-    for (int64_t k = 0; k < source->count; k++)
-        force.only_without_constraints &= term->coeffs[source->items[k].type].constrained;
-    BondedTable *table = declare_force(setup, force, sizeof *table);
-    BondedCoeffs *coeffs = table ? DECLARE_TABLE(setup, table->coeffs, source->type_count) : NULL;
-    uint32_t *first = coeffs ? DECLARE_TABLE(setup, table->first, system->count + 1) : NULL;
-    MdBonded *bonded = first ? DECLARE_TABLE(setup, table->items, source->count * md_bonded_size(kind)) : NULL;
-    if (!bonded)
+    return patches;
+}
+
+/* Goes back through one kind, and moves each of its rows' ends to their beginnings. With no entries to fill, it counts
+ * them instead. */
+static void visit_kind(const MdModel *model, MdBondedKind kind, bool minimizes, uint32_t *first, void *entries)
+{
+    const MdBondedList *list = &model->system.bonded[kind];
+    const int type_offset = first_type(&model->system, kind);
+    for (int64_t k = list->count - 1; k >= 0; k--) {
+        MdBonded item = list->items[k];
+        if (!acts(model, kind, item.type, minimizes))
+            continue;
+        item.type += type_offset;
+        for (int place = 0; place < md_bonded_size(kind); place++) {
+            const int64_t particle = item.particle[place];
+            uint32_t *row = &first[kind == MD_BONDS ? particle : particle * BENT_KINDS + kind - MD_ANGLES];
+            if (!entries)
+                ++*row;
+            else if (kind == MD_BONDS)
+                ((PairEnd *)entries)[--*row] = (PairEnd){(uint32_t)item.particle[1 - place], item.type};
+            else
+                ((MdBonded *)entries)[--*row] = item;
+        }
+    }
+}
+
+static void fill_rows(const MdModel *model, MdBondedKind low, MdBondedKind high, bool minimizes, uint32_t *first,
+                      void *entries)
+{
+    for (MdBondedKind kind = low; kind <= high; kind++)
+        visit_kind(model, kind, minimizes, first, NULL);
+    for (int64_t row = 1; row <= model->system.count * (high - low + 1); row++)
+        first[row] += first[row - 1];
+    for (MdBondedKind kind = low; kind <= high; kind++)
+        visit_kind(model, kind, minimizes, first, entries);
+}
+
+static bool build_rows(Setup *setup, BondedTable *table, bool minimizes)
+{
+    const MdModel *model = setup->model;
+    const int64_t count = model->system.count, ends = count_entries(model, MD_BONDS, MD_BONDS, minimizes),
+                  entries = count_entries(model, MD_ANGLES, MD_CMAPS, minimizes);
+    if (ends > INT32_MAX || entries > INT32_MAX)
+        return md_fail(setup->err, MD_BAD_INPUT, "there are too many bonded interactions: %" PRId64, ends + entries);
+    uint32_t *first = NULL;
+    void *items = NULL;
+    if (ends > 0) {
+        if (!(first = DECLARE_TABLE(setup, table->bonds.first, count + 1)) ||
+            !(items = DECLARE_TABLE(setup, table->bonds.ends, ends)))
+            return false;
+        fill_rows(model, MD_BONDS, MD_BONDS, minimizes, first, items);
+    }
+    if (entries == 0)
+        return true;
+    if (!(first = DECLARE_TABLE(setup, table->first, count * BENT_KINDS + 1)) ||
+        !(items = DECLARE_TABLE(setup, table->items, entries)))
         return false;
-    table->kind = kind;
-    table->style = term->style;
-    for (int type = 0; type < source->type_count; type++)
-        coeffs[type] = bonded_coeffs(term->style, &term->coeffs[type], &setup->scales);
-    md_index_bonded(system, kind, first, bonded);
-    declare_named_array(setup, ARRAY_SLOT_OF, (ArraySpec){"the molecules", MD_INT32, .width = 1});
-    declare_energy_column(setup, md_bonded_names(kind).several, setup->force_count - 1);
+    fill_rows(model, MD_ANGLES, MD_CMAPS, minimizes, first, items);
+    for (const uint32_t *row = first; row < first + count * BENT_KINDS; row += BENT_KINDS)
+        table->longest_row = (int)fmax(table->longest_row, row[BENT_KINDS] - row[0]);
     return true;
+}
+
+static ArrayId energy_array(Setup *setup, MdBondedKind kind)
+{
+    return count_entries(setup->model, kind, kind, true) > 0
+               ? declare_array(setup, (ArraySpec){ENERGY_NAMES[kind], MD_FLOAT, .width = 1})
+               : NO_ARRAY;
+}
+
+static bool build_force(Setup *setup, Acting acts_in)
+{
+    const bool minimizes = acts_in == IN_MINIMIZATION;
+    if (count_entries(setup->model, MD_BONDS, MD_CMAPS, minimizes) == 0)
+        return true;
+    const Force force = {FORCE_BONDED, {.spans_bonds = true}, .has_energy = true, .acts_in = acts_in};
+    BondedTable *table = declare_force(setup, force, sizeof *table);
+    declare_named_array(setup, ARRAY_SLOT_OF, (ArraySpec){"the molecules", MD_INT32, .width = 1});
+    for (int kind = 0; table && kind < ENERGETIC_KINDS; kind++)
+        table->energy[kind] = energy_array(setup, kind);
+    return table && build_coeffs(setup, table) && build_rows(setup, table, minimizes);
 }
 
 bool bonded_build(Setup *setup)
 {
-    for (MdBondedKind kind = MD_BONDS; kind < MD_BONDED_KINDS; kind++)
-        if (!build_kind(setup, kind))
-            return false;
+    const MdModel *model = setup->model;
+    if (count_entries(model, MD_BONDS, MD_ANGLES, true) == count_entries(model, MD_BONDS, MD_ANGLES, false))
+        return build_force(setup, IN_ALL_STAGES);
+    bool minimizes = false;
+    for (int k = 0; k < model->stage_count; k++)
+        minimizes |= model->stages[k].minimizer.enabled;
+    return build_force(setup, IN_DYNAMICS) && (!minimizes || build_force(setup, IN_MINIMIZATION));
+}
+
+bool bonded_columns_build(Setup *setup)
+{
+    for (int kind = 0; kind < ENERGETIC_KINDS; kind++) {
+        if (setup->model->molecules.terms[kind].style == MD_NO_BONDED_STYLE)
+            continue;
+        const ArrayId energy = energy_array(setup, kind);
+        declare_column(setup, md_bonded_names(kind).several, MD_ENERGY,
+                       (Column){.read = read_bonded_energy,
+                                .index = energy == NO_ARRAY ? -1 : declare_sum(setup, energy),
+                                .counts = COUNTS_AS_POTENTIAL});
+    }
     return true;
 }

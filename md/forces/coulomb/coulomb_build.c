@@ -67,7 +67,7 @@ static bool all_pairs_build(Setup *setup)
     const Force force = {
         moving ? FORCE_MOVING_CHARGES : FORCE_DIRECT,
         .needs = {.one_rank_only = moving ? "`lienard-wiechert` (all pairs)" : "`direct` (all pairs)"}};
-    if (setup->specials.first && !declare_force(setup, (Force){.kind = FORCE_SPECIAL}, sizeof(SpecialPairs)))
+    if (setup->specials.rows.first && !declare_force(setup, (Force){.kind = FORCE_SPECIAL}, sizeof(SpecialPairs)))
         return false;
     AllPairs *all = declare_force(setup, force, sizeof *all);
     if (!all)

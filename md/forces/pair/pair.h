@@ -10,6 +10,7 @@ typedef struct {
     Formula formula;
     bool shifts_force;
     bool carries_charges;     /* Its pass over the lists adds their screened part. */
+    bool carries_exceptions;  /* Their energy counts as its own. */
     const PairCoeffs *coeffs; /* [species][species] */
     const bool *is_inert;     /* [species]: it has no partner in this term. */
     PairSplines splines;

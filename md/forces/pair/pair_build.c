@@ -211,23 +211,25 @@ static bool build_pairs(Builder *b, PairTerm *term, MdError *err)
     return true;
 }
 
-/* Screened charges ride on the first pair term. */
-static bool charges_need_a_carrier(const Setup *setup)
+bool has_pair_term(const Setup *setup)
 {
     for (int k = 0; k < setup->force_count; k++)
         if (setup->forces[k].kind == FORCE_PAIR)
-            return false;
-    return is_screened(setup->model->coulomb.method);
+            return true;
+    return false;
 }
 
 /* A term in which no pair interacts yet, behind its special pairs. */
 static PairTerm *declare_term(Builder *b, double cutoff)
 {
     Setup *setup = b->setup;
-    const bool carries_charges = charges_need_a_carrier(setup);
-    const float *weight = setup->specials.pair_weight;
+    const Specials *specials = &setup->specials;
+    /* Screened charges and exceptions ride on the first pair term. */
+    const bool is_first = !has_pair_term(setup),
+               carries_charges = is_first && is_screened(setup->model->coulomb.method);
     SpecialPairs *special = NULL;
-    if (setup->specials.first && (carries_charges || weight[0] != 0 || weight[1] != 0 || weight[2] != 0) &&
+    if (specials->rows.first &&
+        (carries_charges || specials->has_pair_weights || (is_first && specials->has_own_energies)) &&
         !(special = declare_force(setup, (Force){.kind = FORCE_SPECIAL}, sizeof *special)))
         return NULL;
     cutoff = fmax(cutoff, carries_charges ? setup->model->coulomb.cutoff : 0) / setup->scales.length;
@@ -239,6 +241,7 @@ static PairTerm *declare_term(Builder *b, double cutoff)
     memset(b->is_inert, true, species);
     term->species = species;
     term->carries_charges = carries_charges;
+    term->carries_exceptions = is_first;
     if (special)
         special->term = term;
     return term;
@@ -270,7 +273,7 @@ bool pair_build(Setup *setup, const MdTerm *source)
 
 bool carrier_build(Setup *setup)
 {
-    if (!charges_need_a_carrier(setup))
+    if (has_pair_term(setup) || !is_screened(setup->model->coulomb.method))
         return true;
     const PairTerm *term = declare_term(&(Builder){.setup = setup}, 0);
     if (term)

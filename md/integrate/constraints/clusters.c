@@ -3,7 +3,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "md/forces/bonded/bonded.h"
 #include "md/forces/force_field.h"
 #include "md/integrate/constraints/clusters.h"
 #include "md/model/memory.h"
@@ -32,40 +31,57 @@ void name_cluster(const MdSystem *system, const Constraint *constraints, int cou
     snprintf(text + used, capacity - used, ", ...");
 }
 
-static const BondedTable *table_of(const Setup *setup, MdBondedKind kind)
+static bool is_held(const MdModel *model, MdBondedKind kind, const MdBonded *item)
 {
-    for (const Force *force = setup->forces; force < setup->forces + setup->force_count; force++)
-        if (force->kind == FORCE_BONDED && ((const BondedTable *)force->data)->kind == kind)
-            return force->data;
-    return NULL;
+    const MdBondedCoeffs *coeffs = model->molecules.terms[kind].coeffs;
+    return coeffs && coeffs[item->type].constrained;
 }
 
-/* 0 if no constrained bond joins the two. */
-static float held_length(const BondedTable *bonds, int a, int b)
+/* A length in the engine's units, or an angle in radians. */
+static float rest_of(const Setup *setup, MdBondedKind kind, const MdBonded *item)
 {
-    for (uint32_t k = bonds->first[a]; k < bonds->first[a + 1]; k++) {
-        const MdBonded *bond = &bonds->items[k];
-        if ((bond->particle[0] == b || bond->particle[1] == b) && bonds->coeffs[bond->type].constrained)
-            return bonds->coeffs[bond->type].rest;
-    }
-    return 0;
+    const MdBondedTerm *term = &setup->model->molecules.terms[kind];
+    const double *parameters = term->coeffs[item->type].parameters;
+    const double rest = parameters[md_style_of_type(term, item->type) == MD_BOND_MORSE ? 2 : 1];
+    return (float)(kind == MD_BONDS ? rest / setup->scales.length : rest * (M_PI / 180));
+}
+
+static int by_cluster(const void *first, const void *second)
+{
+    const Entry *a = first, *b = second;
+    if (a->root != b->root)
+        return a->root - b->root;
+    return a->constraint.first != b->constraint.first ? a->constraint.first - b->constraint.first
+                                                      : a->constraint.second - b->constraint.second;
+}
+
+static Constraint between(int a, int b, float length)
+{
+    return (Constraint){a < b ? a : b, a < b ? b : a, length};
+}
+
+/* 0 if none of the bonds, which are in order, joins the two. */
+static float held_length(const Entry *bonds, int64_t count, int a, int b)
+{
+    const Entry *bond =
+        bsearch(&(Entry){.constraint = between(a, b, 0)}, bonds, (size_t)count, sizeof *bonds, by_cluster);
+    return bond ? bond->constraint.length : 0;
 }
 
 /* An angle is held by the distance between its ends. */
-static bool constraint_of(const MdModel *model, const Setup *setup, MdBondedKind kind, const MdBonded *item,
-                          Constraint *c, MdError *err)
+static bool constraint_of(const Setup *setup, MdBondedKind kind, const MdBonded *item, const Entry *bonds,
+                          int64_t bond_count, Constraint *c)
 {
     const int32_t *p = item->particle;
-    const int64_t *id = model->system.id;
-    const int last = p[md_bonded_size(kind) - 1];
-    const float rest = table_of(setup, kind)->coeffs[item->type].rest;
-    *c = (Constraint){p[0] < last ? p[0] : last, p[0] < last ? last : p[0], rest};
+    const int64_t *id = setup->model->system.id;
+    MdError *err = setup->err;
+    const float rest = rest_of(setup, kind, item);
+    *c = between(p[0], p[md_bonded_size(kind) - 1], rest);
     if (kind == MD_BONDS)
         return rest > 0 || md_fail(err, MD_BAD_INPUT,
                                    "the bond %" PRId64 "-%" PRId64 " is constrained to a length of 0; give it an `r0`",
                                    id[p[0]], id[p[1]]);
-    const BondedTable *bonds = table_of(setup, MD_BONDS);
-    const double a = bonds ? held_length(bonds, p[1], p[0]) : 0, b = bonds ? held_length(bonds, p[1], p[2]) : 0;
+    const double a = held_length(bonds, bond_count, p[1], p[0]), b = held_length(bonds, bond_count, p[1], p[2]);
     c->length = (float)sqrt(a * a + b * b - 2 * a * b * cos((double)rest));
     const char *problem = a == 0 || b == 0           ? "but not both of its bonds; constrain them too"
                           : sin((double)rest) < 0.01 ? "but straight, which distances cannot hold; leave it flexible"
@@ -74,25 +90,34 @@ static bool constraint_of(const MdModel *model, const Setup *setup, MdBondedKind
                                id[p[0]], id[p[1]], id[p[2]], problem);
 }
 
-/* Counts them if `entries` is NULL. Two frozen particles need no constraint. */
-static bool collect(const MdModel *model, const Setup *setup, Entry *entries, int64_t *count, MdError *err)
+static int64_t count_held(const MdModel *model)
 {
-    *count = 0;
+    int64_t count = 0;
     for (MdBondedKind kind = MD_BONDS; kind <= MD_ANGLES; kind++)
-        for (int64_t k = 0; table_of(setup, kind) && k < model->system.bonded[kind].count; k++) {
+        for (int64_t k = 0; k < model->system.bonded[kind].count; k++)
+            count += is_held(model, kind, &model->system.bonded[kind].items[k]);
+    return count;
+}
+
+/* Two frozen particles need no constraint. */
+static bool collect(const Setup *setup, Entry *entries, int64_t *count)
+{
+    const MdModel *model = setup->model;
+    int64_t all = 0, bonds = 0;
+    for (MdBondedKind kind = MD_BONDS; kind <= MD_ANGLES; kind++, bonds = all) {
+        qsort(entries, (size_t)bonds, sizeof *entries, by_cluster);
+        for (int64_t k = 0; k < model->system.bonded[kind].count; k++) {
             const MdBonded *item = &model->system.bonded[kind].items[k];
-            Constraint c;
-            if (!table_of(setup, kind)->coeffs[item->type].constrained)
-                continue;
-            if (!constraint_of(model, setup, kind, item, &c, err))
+            if (is_held(model, kind, item) &&
+                !constraint_of(setup, kind, item, entries, bonds, &entries[all++].constraint))
                 return false;
-            if (md_is_frozen(model, c.first) && md_is_frozen(model, c.second))
-                continue;
-            if (entries)
-                entries[*count].constraint = c;
-            ++*count;
         }
-    return *count <= INT32_MAX || md_fail(err, MD_BAD_INPUT, "there are too many constraints: %" PRId64, *count);
+    }
+    *count = 0;
+    for (const Entry *entry = entries; entry < entries + all; entry++)
+        if (md_is_mobile(model, entry->constraint.first) || md_is_mobile(model, entry->constraint.second))
+            entries[(*count)++] = *entry;
+    return true;
 }
 
 static int root_of(int *parent, int particle)
@@ -119,15 +144,6 @@ static bool find_roots(int64_t particles, Entry *entries, int count, MdError *er
     return true;
 }
 
-static int by_cluster(const void *first, const void *second)
-{
-    const Entry *a = first, *b = second;
-    if (a->root != b->root)
-        return a->root - b->root;
-    return a->constraint.first != b->constraint.first ? a->constraint.first - b->constraint.first
-                                                      : a->constraint.second - b->constraint.second;
-}
-
 /* If three constraints form a triangle with two like corners, puts them in SETTLE's order. */
 static bool arrange_as_water(const MdModel *model, Entry e[3])
 {
@@ -146,6 +162,20 @@ static bool arrange_as_water(const MdModel *model, Entry e[3])
         return true;
     }
     return false;
+}
+
+/* If up to three constraints share one particle, makes that the second of each. */
+static bool arrange_as_star(Entry *e, int size)
+{
+    const Constraint first = e[0].constraint, last = e[size - 1].constraint;
+    const int centre = first.first == last.first || first.first == last.second ? first.first : first.second;
+    for (int k = 0; k < size; k++)
+        if (size > STAR_ARMS || (e[k].constraint.first != centre && e[k].constraint.second != centre))
+            return false;
+    for (int k = 0; k < size; k++)
+        e[k].constraint = (Constraint){e[k].constraint.first == centre ? e[k].constraint.second : e[k].constraint.first,
+                                       centre, e[k].constraint.length};
+    return true;
 }
 
 static int cluster_size(const Entry *entries, int first, int count)
@@ -209,6 +239,7 @@ static bool arrange(const MdModel *model, Entry *entries, int count, Setup *setu
         if (!are_independent(model, &entries[k], size, err))
             return false;
         entries[k].kind = size == 3 && arrange_as_water(model, &entries[k]) ? WATER_CLUSTERS
+                          : arrange_as_star(&entries[k], size)              ? STAR_CLUSTERS
                           : size <= FEW_COUPLED                             ? SMALL_CLUSTERS
                                                                             : LARGE_CLUSTERS;
     }
@@ -230,26 +261,32 @@ static bool arrange(const MdModel *model, Entry *entries, int count, Setup *setu
     return first && constraints;
 }
 
-bool constraints_build(Setup *setup)
+static bool has_no_walls(const MdModel *model, MdError *err)
 {
-    const MdModel *model = setup->model;
-    MdError *err = setup->err;
-    int64_t count;
-    if (!collect(model, setup, NULL, &count, err))
-        return false;
-    if (count == 0)
-        return true;
     const MdBoundary *boundary = model->system.box.boundary;
     if (boundary[0] == MD_REFLECT || boundary[1] == MD_REFLECT || boundary[2] == MD_REFLECT)
         return md_fail(
             err, MD_BAD_INPUT,
             "a `reflect` boundary would tear constrained molecules; make the wall of frozen particles instead");
+    return true;
+}
+
+bool constraints_build(Setup *setup)
+{
+    const MdModel *model = setup->model;
+    MdError *err = setup->err;
+    int64_t count = count_held(model);
+    if (count == 0)
+        return true;
+    if (count > INT32_MAX)
+        return md_fail(err, MD_BAD_INPUT, "there are too many constraints: %" PRId64, count);
     const double finest = 3e-7; /* What single precision can tell. */
     setup->clusters.tolerance = (float)fmax(model->molecules.constraint_tolerance, finest);
     Entry *entries = md_allocate(count, sizeof *entries, "constraints", err);
-    const bool built = entries && collect(model, setup, entries, &count, err) &&
-                       find_roots(model->system.count, entries, (int)count, err) &&
-                       arrange(model, entries, (int)count, setup, err);
+    const bool built =
+        entries && collect(setup, entries, &count) &&
+        (count == 0 || (has_no_walls(model, err) && find_roots(model->system.count, entries, (int)count, err) &&
+                        arrange(model, entries, (int)count, setup, err)));
     free(entries);
     return built;
 }

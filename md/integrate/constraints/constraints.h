@@ -11,10 +11,10 @@ typedef struct {
     float length;
 } Constraint;
 
-/* Clusters stand in this order. */
-typedef enum { WATER_CLUSTERS, SMALL_CLUSTERS, LARGE_CLUSTERS, CLUSTER_KINDS } ClusterKind;
+/* Clusters stand in this order. A star is an atom with its hydrogens, and is the second particle of each constraint. */
+typedef enum { WATER_CLUSTERS, STAR_CLUSTERS, SMALL_CLUSTERS, LARGE_CLUSTERS, CLUSTER_KINDS } ClusterKind;
 
-enum { FEW_COUPLED = 4 };
+enum { STAR_ARMS = 3, FEW_COUPLED = 4 };
 
 typedef struct {
     int first_of_kind[CLUSTER_KINDS + 1];

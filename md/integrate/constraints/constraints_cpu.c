@@ -27,7 +27,7 @@ static void constrain(Cpu *cpu, ConstraintProblem problem, const StepOp *op, int
     p.velocity = op->on_spare ? p.spare : p.velocity;
 #pragma omp parallel for schedule(static, BLOCK) num_threads(cpu->threads)
     for (int cluster = 0; cluster < cluster_count(clusters); cluster++)
-        if (cluster < clusters->first_of_kind[SMALL_CLUSTERS])
+        if (cluster < clusters->first_of_kind[STAR_CLUSTERS])
             constrain_water(&p, &cpu->control, &cpu->grid.images, clusters, &pass, cluster);
         else
             constrain_cluster(cpu, &p, &pass, cluster);

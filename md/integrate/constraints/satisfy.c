@@ -3,7 +3,6 @@
 
 #include "md/driver/simulation.h"
 #include "md/integrate/constraints/dense_solve.h"
-#include "md/model/memory.h"
 
 /* At rest, unless `moving`. */
 static void load_constraints(const MdSimulation *sim, const MdState *state, const int *slot_of,
@@ -81,14 +80,13 @@ static bool satisfy_cluster(const MdSimulation *sim, MdState *state, const int *
 
 bool satisfy_constraints(MdSimulation *sim, MdState *state, MdError *err)
 {
-    int *slot_of = md_allocate(sim->count, sizeof *slot_of, "constraints", err);
+    int *slot_of = slots_of_particles(state, err);
     if (!slot_of)
         return false;
-    for (int slot = 0; slot < sim->count; slot++)
-        slot_of[state->particle[slot]] = slot;
     int cluster = 0;
     while (cluster < cluster_count(&sim->setup.clusters) && satisfy_cluster(sim, state, slot_of, cluster))
         cluster++;
     free(slot_of);
-    return cluster == cluster_count(&sim->setup.clusters) || explain_constraints(sim, cluster, sim->progress.step, err);
+    return cluster == cluster_count(&sim->setup.clusters) ? place_sites(sim, state, err)
+                                                          : explain_constraints(sim, cluster, sim->progress.step, err);
 }

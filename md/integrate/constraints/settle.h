@@ -52,14 +52,17 @@ MD_INLINE void settle(const LoadedConstraint loaded[3], float dt, Vec3 change[3]
     }
 }
 
-/* The linear problems of three constraints, by Cramer's rule. */
-MD_INLINE void solve_three_constraints(ConstraintProblem problem, const LoadedConstraint loaded[3], float lambda[3])
+/* A step of Newton's method for three constraints, by Cramer's rule. Returns whether they were met before it. */
+MD_INLINE bool improve_three(ConstraintProblem problem, const LoadedConstraint loaded[3], float dt, float tolerance,
+                             float lambda[3])
 {
+    bool met = true;
     Vec3 rows[3];
     float missing[3];
     MD_UNROLL
     for (int c = 0; c < 3; c++) {
-        const ConstraintRow row = constraint_row(problem, loaded, 0, c, lambda, 1, 0);
+        const ConstraintRow row = constraint_row(problem, loaded, 3, c, lambda, dt, tolerance);
+        met &= row.met;
         /* Scaled to about 1, so that the determinant stays within a float's range. */
         const float scale = 1 / constraint_element(&row, &loaded[c], &loaded[c]);
         rows[c] = scaled(vec3(constraint_element(&row, &loaded[c], &loaded[0]),
@@ -72,9 +75,16 @@ MD_INLINE void solve_three_constraints(ConstraintProblem problem, const LoadedCo
     const Vec3 sum = plus_scaled(plus_scaled(scaled(first, missing[0]), missing[1], cross(rows[2], rows[0])),
                                  missing[2], cross(rows[0], rows[1]));
     const Vec3 solution = scaled(sum, 1 / dot(rows[0], first));
-    lambda[0] = solution.x;
-    lambda[1] = solution.y;
-    lambda[2] = solution.z;
+    lambda[0] += solution.x;
+    lambda[1] += solution.y;
+    lambda[2] += solution.z;
+    return met;
+}
+
+/* One step solves the linear problems. `lambda` must start at 0. */
+MD_INLINE void solve_three_constraints(ConstraintProblem problem, const LoadedConstraint loaded[3], float lambda[3])
+{
+    improve_three(problem, loaded, 1, 0, lambda);
 }
 
 #endif
