@@ -1,33 +1,19 @@
 /* PQR and PDBQT, the two kinds of PDB file that carry charges. */
-#include <ctype.h>
 #include <string.h>
 
 #include "io/docking/records.h"
+#include "io/text/columns.h"
 #include "io/text/numbers.h"
 #include "io/text/words.h"
 
 /* Columns, from 0. */
 enum { NAME_AT = 12, RESIDUE_AT = 17, X_AT = 30, WIDTH = 8, OCCUPANCY_AT = 54 };
 enum { FOOTNOTE_AT = 66, CHARGE_AT = 70, TYPE_AT = 76 };
-enum { FIELD_CAPACITY = 16, MOST_WORDS = 16 };
-
-static bool is_record(const char *line, const char *name)
-{
-    const size_t length = strlen(name);
-    return strncasecmp(line, name, length) == 0 && !isalpha((unsigned char)line[length]) && line[length] != '_';
-}
+enum { MOST_WORDS = 16 };
 
 static bool has_extension(const DockingReader *reader, const char *extension)
 {
     return strcasestr(basename(reader->text.path), extension) != NULL;
-}
-
-/* The only word in these columns, or NULL. */
-static const char *field(const char *line, int from, int width, char copy[FIELD_CAPACITY])
-{
-    *(char *)mempcpy(copy, line + from, strnlen(line + from, (size_t)width)) = '\0';
-    char *word;
-    return text_split(copy, &word, 1) == 1 ? word : NULL;
 }
 
 static void take_type(AtomWords *atom, const char *element)
@@ -45,22 +31,22 @@ static bool refuse_columns(DockingReader *reader)
 }
 
 /* Any text may stand in the footnote's columns, and a charge with many digits reaches into them. */
-static const char *pdbqt_charge(const char *line, char copy[FIELD_CAPACITY])
+static const char *pdbqt_charge(const char *line, char copy[TEXT_FIELD_CAPACITY])
 {
-    const char *charge = field(line, FOOTNOTE_AT, TYPE_AT - FOOTNOTE_AT, copy);
+    const char *charge = text_field(line, FOOTNOTE_AT, TYPE_AT - FOOTNOTE_AT, copy);
     if (!charge || (line[CHARGE_AT - 1] != ' ' && !text_is_real(charge)))
-        charge = field(line, CHARGE_AT, TYPE_AT - CHARGE_AT, copy);
+        charge = text_field(line, CHARGE_AT, TYPE_AT - CHARGE_AT, copy);
     return charge && strchr(charge, '.') ? charge : NULL;
 }
 
 /* Columns may touch here, as in "-100.000-100.000". */
 static bool read_columns(DockingReader *reader, Molecules *batch, char *line, AtomWords *atom)
 {
-    char copies[3][FIELD_CAPACITY], *tail = line + OCCUPANCY_AT, *words[4];
+    char copies[3][TEXT_FIELD_CAPACITY], *tail = line + OCCUPANCY_AT, *words[4];
     const size_t length = strlen(line);
-    atom->name = field(line, NAME_AT, 4, copies[0]);
+    atom->name = text_field(line, NAME_AT, 4, copies[0]);
     atom->name = atom->name ? atom->name : "?";
-    atom->residue = field(line, RESIDUE_AT, 4, copies[2]);
+    atom->residue = text_field(line, RESIDUE_AT, 4, copies[2]);
     const bool has_two_decimals = length >= FOOTNOTE_AT && tail[3] == '.' && tail[9] == '.';
     const bool has_occupancy = has_two_decimals && (unsigned char)tail[12] <= ' ';
     if (length > TYPE_AT && (has_two_decimals || strspn(tail, " ") >= FOOTNOTE_AT - OCCUPANCY_AT) &&
@@ -89,7 +75,7 @@ static bool read_columns(DockingReader *reader, Molecules *batch, char *line, At
 static bool read_words(DockingReader *reader, Molecules *batch, char *line)
 {
     char *words[MOST_WORDS];
-    int count = text_split(line + (is_record(line, "ATOM") ? 4 : 6), words, MOST_WORDS);
+    int count = text_split(line + (text_is_record(line, "ATOM") ? 4 : 6), words, MOST_WORDS);
     if (count < 9 || count > MOST_WORDS)
         return refuse_columns(reader);
     const char *type = *words[count - 1] >= 'A' ? words[--count] : NULL;
@@ -108,12 +94,12 @@ static bool read_words(DockingReader *reader, Molecules *batch, char *line)
 
 static bool read_atom(DockingReader *reader, Molecules *batch, char *line)
 {
-    char copies[3][FIELD_CAPACITY];
+    char copies[3][TEXT_FIELD_CAPACITY];
     AtomWords atom = {0};
     bool in_columns = strlen(line) >= OCCUPANCY_AT && line[X_AT - 1] == ' ' && (unsigned char)line[OCCUPANCY_AT] < '0';
     for (int axis = 0; axis < 3 && in_columns; axis++) {
         const int from = X_AT + axis * WIDTH;
-        in_columns = line[from + 4] == '.' && (atom.position[axis] = field(line, from, WIDTH, copies[axis]));
+        in_columns = line[from + 4] == '.' && (atom.position[axis] = text_field(line, from, WIDTH, copies[axis]));
     }
     reader->model_has_atoms = true;
     reader->flexible_atom_count += reader->in_flexible_residue;
@@ -124,7 +110,7 @@ static bool read_atom(DockingReader *reader, Molecules *batch, char *line)
 static void read_name(DockingReader *reader, const char *line)
 {
     const char *text = text_skip_spaces(line + strlen("REMARK")), *equals = strchr(text, '=');
-    if (is_record(line, "COMPND") && !strpbrk(text, ":;"))
+    if (text_is_record(line, "COMPND") && !strpbrk(text, ":;"))
         docking_set_name(reader, text);
     else if (equals && strncasecmp(text, "Name", 4) == 0 && text_skip_spaces(text + 4) == equals)
         docking_set_name(reader, equals + 1);
@@ -139,16 +125,16 @@ static bool check_model_ended(DockingReader *reader)
 
 static bool read_other_record(DockingReader *reader, const char *line)
 {
-    if (is_record(line, "REMARK") || is_record(line, "COMPND")) {
+    if (text_is_record(line, "REMARK") || text_is_record(line, "COMPND")) {
         read_name(reader, line);
-    } else if (is_record(line, "BEGIN_RES") || is_record(line, "END_RES")) {
-        reader->in_flexible_residue = is_record(line, "BEGIN_RES");
-    } else if (is_record(line, "MODEL")) {
+    } else if (text_is_record(line, "BEGIN_RES") || text_is_record(line, "END_RES")) {
+        reader->in_flexible_residue = text_is_record(line, "BEGIN_RES");
+    } else if (text_is_record(line, "MODEL")) {
         if (!check_model_ended(reader))
             return false;
         reader->open_model = reader->text.line;
         reader->model_has_atoms = reader->in_flexible_residue = false;
-    } else if (is_record(line, "ENDMDL")) {
+    } else if (text_is_record(line, "ENDMDL")) {
         if (reader->open_model && !reader->model_has_atoms)
             return text_fail_at(&reader->text, reader->open_model, "this MODEL has no atoms; remove it");
         reader->open_model = 0;
@@ -161,7 +147,7 @@ bool pdb_read_molecule(DockingReader *reader, Molecules *batch)
     const int first = batch->atom_count;
     for (char *line; (line = text_next_line(&reader->text));) {
         line = text_skip_spaces(line);
-        if (is_record(line, "ATOM") || is_record(line, "HETATM")) {
+        if (text_is_record(line, "ATOM") || text_is_record(line, "HETATM")) {
             if (!read_atom(reader, batch, line))
                 return false;
             continue;
@@ -170,8 +156,8 @@ bool pdb_read_molecule(DockingReader *reader, Molecules *batch)
             return reader->is_mol2 = true;
         if (!read_other_record(reader, line))
             return false;
-        const bool ends = is_record(line, "MODEL") || is_record(line, "ENDMDL") ||
-                          (!reader->open_model && (is_record(line, "END") || is_record(line, "TORSDOF")));
+        const bool ends = text_is_record(line, "MODEL") || text_is_record(line, "ENDMDL") ||
+                          (!reader->open_model && (text_is_record(line, "END") || text_is_record(line, "TORSDOF")));
         if (ends && batch->atom_count > first)
             return docking_end_molecule(reader, batch, first);
     }
