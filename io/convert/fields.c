@@ -111,9 +111,11 @@ void frames_take_topology(Frames *frames, const char *checkpoint)
     if (structure_read(checkpoint, (StructureOptions){.units = frames->units}, &whole, &unheard, &unheard) &&
         has_same_particles(system, &whole.system)) {
         system->molecule = whole.system.molecule;
+        system->names = whole.system.names;
         memcpy(system->bonded, whole.system.bonded, sizeof system->bonded);
         frames->structure.types = whole.types;
         whole.system.molecule = NULL;
+        whole.system.names = NULL;
         memset(whole.system.bonded, 0, sizeof whole.system.bonded);
         whole.types = (TypeTables){0};
     }

@@ -3,16 +3,19 @@
 #include <math.h>
 #include <string.h>
 
+#include "io/structure/coordinates_writer.h"
 #include "io/text/words.h"
 
 bool movie_format(const char *path, MovieFormat *format, MdError *err)
 {
-    static const char *const EXTENSIONS[MOVIE_FORMAT_COUNT] = {".xyz", ".data", ".lammpstrj", ".dcd"};
+    static const char *const EXTENSIONS[MOVIE_COORDINATES] = {".xyz", ".data", ".lammpstrj", ".dcd"};
     const char *extension = strrchr(path, '.');
-    for (*format = 0; extension && *format < MOVIE_FORMAT_COUNT; ++*format)
+    for (*format = 0; extension && *format < MOVIE_COORDINATES; ++*format)
         if (text_same_letters(extension, EXTENSIONS[*format]))
             return true;
-    return md_fail(err, MD_BAD_INPUT, "cannot tell the format of %s; end it in .xyz, .data, .lammpstrj or .dcd", path);
+    return coordinates_format(path) ||
+           md_fail(err, MD_BAD_INPUT,
+                   "cannot tell the format of %s; end it in .xyz, .data, .lammpstrj, .dcd, .pdb, .gro or .rst7", path);
 }
 
 bool movie_open(Movie *movie, const char *path, MdError *err)
@@ -35,6 +38,9 @@ bool movie_add(Movie *movie, const Frames *frames, const FrameFields *fields, Md
         return xyz_write_frame(stream, frames->system, fields, frames->units, err);
     case MOVIE_DATA:
         return data_write(stream, frames->system, &frames->structure.types, frames->units, err);
+    case MOVIE_COORDINATES:
+        return coordinates_write(stream, coordinates_format(movie->file.path), frames->system, fields, frames->units,
+                                 err);
     case MOVIE_LAMMPSTRJ:
         return lammpstrj_write_frame(stream, frames, fields, err);
     default:

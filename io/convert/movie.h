@@ -5,7 +5,7 @@
 #include "io/convert/fields.h"
 #include "io/text/atomic_file.h"
 
-typedef enum { MOVIE_XYZ, MOVIE_DATA, MOVIE_LAMMPSTRJ, MOVIE_DCD, MOVIE_FORMAT_COUNT } MovieFormat;
+typedef enum { MOVIE_XYZ, MOVIE_DATA, MOVIE_LAMMPSTRJ, MOVIE_DCD, MOVIE_COORDINATES } MovieFormat;
 
 typedef struct {
     MovieFormat format;
@@ -18,7 +18,7 @@ typedef struct {
 
 bool movie_format(const char *path, MovieFormat *format, MdError *err);
 
-/* After a successful open, call movie_commit or atomic_file_abandon. A data file takes one frame. */
+/* After a successful open, call movie_commit or atomic_file_abandon. Data and coordinate files take one frame. */
 bool movie_open(Movie *movie, const char *path, MdError *err);
 bool movie_add(Movie *movie, const Frames *frames, const FrameFields *fields, MdError *err);
 bool movie_commit(Movie *movie, const Frames *frames, MdError *err);

@@ -68,8 +68,12 @@ static const Key GROUP[] = {
     {"name", KEY_NAME, .required = true, .help = "What a thermostat or the trajectory calls it."},
     {"species", KEY_NAME, LIST, .help = "Selects these species."},
     {"ids", KEY_INTEGER, TWO, MD_NOT_NEGATIVE, .help = "Selects from the first id to the last, both included."},
+    {"molecules", KEY_INTEGER, TWO, .help = "Selects from the first molecule id to the last, both included."},
+    {"residues", KEY_TEXT, LIST, .help = "Selects by the residue names of a `topology`."},
+    {"atoms", KEY_TEXT, LIST, .help = "Selects by the atom names of a `topology`."},
     {"region", KEY_GROUP, .members = REGION,
      .help = "Selects by starting position, wrapped into a periodic box. The faces are included."},
+    {"invert", KEY_BOOLEAN, .fallback = "false", .help = "Takes the particles that the conditions leave out."},
     {"frozen", KEY_BOOLEAN, .fallback = "false",
      .help = "Holds the group still in the box: under a barostat or a strain, its fractional coordinates stay."},
     {0},
@@ -329,7 +333,7 @@ static const Key OUTPUT[] = {
     {"trajectory", KEY_GROUP, .members = TRAJECTORY, .help = "`trajectory.h5md`, with `topology.psf` beside it."},
     {"checkpoint", KEY_GROUP, .members = CHECKPOINT, .fallback = "{}",
      .help = "`checkpoint.h5`, which is always written at the start, every 15 minutes, on a signal and at the end."},
-    {"final", KEY_TEXT, .help = "A file name ending in `.xyz` or `.data`, for the last structure."},
+    {"final", KEY_TEXT, .help = "A file name ending in `.xyz`, `.data`, `.pdb`, `.gro` or `.rst7`, for the last structure."},
     {0},
 };
 

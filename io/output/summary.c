@@ -97,13 +97,30 @@ double summary_particle_steps(const MdModel *model, const StageRecord *record)
            particle_steps_up_to(model, record->first_step);
 }
 
-static void put_speed(FILE *out, int indent, const StageRecord *record, const MdModel *model)
+double summary_ns_per_day(const Summary *summary, int first, int count)
+{
+    const double ns_per_fs = 1e-6, seconds_per_day = 86400;
+    if (summary->model->units != MD_UNITS_REAL || summary->ending == ENDING_RERUN)
+        return 0;
+    double time = 0, seconds = 0;
+    for (int k = first; k < first + count; k++) {
+        if (summary->model->stages[k].minimizer.enabled)
+            continue;
+        time += (double)summary->records[k].steps * summary->model->stages[k].dt;
+        seconds += summary->records[k].loop_seconds;
+    }
+    return seconds > 0 ? time * ns_per_fs / seconds * seconds_per_day : 0;
+}
+
+static void put_speed(FILE *out, int indent, const StageRecord *record, const MdModel *model, double ns_per_day)
 {
     const double work = summary_particle_steps(model, record);
     fprintf(out, "%*s\"steps\": %lld,\n", indent, "", (long long)record->steps);
     fprintf(out, "%*s\"loop_seconds\": %.9g,\n", indent, "", record->loop_seconds);
     fprintf(out, "%*s\"particle_steps_per_second\": %.6g,\n", indent, "",
             record->loop_seconds > 0 ? work / record->loop_seconds : 0);
+    if (ns_per_day > 0)
+        fprintf(out, "%*s\"ns_per_day\": %.6g,\n", indent, "", ns_per_day);
     fprintf(out, "%*s\"phase_seconds\": {\"lists\": %.6g, \"steps\": %.6g, \"output\": %.6g},\n", indent, "",
             record->list_seconds, record->step_seconds,
             fmax(0, record->loop_seconds - record->list_seconds - record->step_seconds));
@@ -116,7 +133,7 @@ static void put_stage(FILE *out, const Summary *summary, int stage, const CsvTab
     const bool minimizes = !rerun && summary->model->stages[stage].minimizer.enabled;
     fprintf(out, "    {\n      \"kind\": \"%s\",\n", rerun ? "rerun" : minimizes ? "minimize" : "dynamics");
     fprintf(out, "      \"first_step\": %lld,\n", (long long)record->first_step);
-    put_speed(out, 6, record, summary->model);
+    put_speed(out, 6, record, summary->model, summary_ns_per_day(summary, stage, 1));
     if (minimizes) {
         fprintf(out, "      \"converged\": %s,\n", truth(record->converged));
         put_number(out, "      \"largest_force\": ", record->largest_force);
@@ -196,7 +213,7 @@ static void put_summary(FILE *out, const Summary *summary, const CsvTable *table
     fprintf(out, "  \"particles\": %lld,\n", (long long)md_particles_at(summary->model, total.steps));
     put_coulomb(out, &summary->plan->coulomb);
     put_dimensions(out, summary->plan);
-    put_speed(out, 2, &total, summary->model);
+    put_speed(out, 2, &total, summary->model, summary_ns_per_day(summary, 0, summary->stage_count));
     fprintf(out, "  \"rebuilds\": %lld,\n  \"gpu_bytes\": %.0f,\n", (long long)summary->rebuilds, total.gpu_bytes);
     if (summary->model->system.comm)
         put_communication(out, &summary->communication);

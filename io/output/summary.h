@@ -30,6 +30,9 @@ StageRecord summary_total(const Summary *summary);
 /* The particles that each step ends with, summed over the steps of a stage or of the total. */
 double summary_particle_steps(const MdModel *model, const StageRecord *record);
 
+/* Over the dynamics among `count` stages from `first` on. 0 if there is none, and outside `real` units. */
+double summary_ns_per_day(const Summary *summary, int first, int count);
+
 bool summary_write(const char *path, const Summary *summary, const CsvTable *table, MdError *err);
 
 #endif

@@ -3,10 +3,11 @@
 #include <stdlib.h>
 
 #include "io/parallel/to_root.h"
+#include "io/structure/writers.h"
 #include "io/text/atomic_file.h"
 #include "md/model/memory.h"
 
-enum { ROW_CAPACITY = 4 * MD_NAME_CAPACITY };
+enum { ROW_CAPACITY = 5 * MD_NAME_CAPACITY };
 
 /* Readers split rows at spaces, so no field may hold one or be empty. */
 static void as_field(const char *text, char field[MD_NAME_CAPACITY])
@@ -20,17 +21,20 @@ static void as_field(const char *text, char field[MD_NAME_CAPACITY])
 static void describe(const MdModel *model, int64_t k, char row[ROW_CAPACITY])
 {
     const MdSystem *system = &model->system;
-    char name[MD_NAME_CAPACITY];
+    const MdAtomName *given = writer_atom_name(system, k);
+    char name[MD_NAME_CAPACITY], atom[MD_NAME_CAPACITY], residue[MD_NAME_CAPACITY];
     as_field(system->species[system->species_of[k]].name, name);
+    as_field(given ? given->atom : name, atom);
+    as_field(given ? given->residue : system->molecule ? "MOL" : "SYS", residue);
     const double mass_per_dalton = md_units(model->units)->mass_per_dalton;
     const double charge_per_e = model->units == MD_UNITS_SI ? MD_ELEMENTARY_CHARGE : 1;
-    snprintf(row, ROW_CAPACITY, " %-8s %-8s %-6s %14.8g %14.8g 0\n", system->molecule ? "MOL" : "SYS", name, name,
+    snprintf(row, ROW_CAPACITY, " %-8s %-8s %-6s %14.8g %14.8g 0\n", residue, atom, name,
              system->charge[k] / charge_per_e, system->mass[k] / (mass_per_dalton > 0 ? mass_per_dalton : 1));
 }
 
 static bool are_alike(const MdSystem *system, int64_t a, int64_t b)
 {
-    return system->species_of[a] == system->species_of[b] && system->mass[a] == system->mass[b] &&
+    return !system->names && system->species_of[a] == system->species_of[b] && system->mass[a] == system->mass[b] &&
            system->charge[a] == system->charge[b];
 }
 
@@ -50,8 +54,10 @@ static void put_atom(FILE *out, int64_t k, void *context)
         return;
     if (atoms->described < 0 || !are_alike(system, atoms->described, k))
         describe(atoms->model, atoms->described = k, atoms->description);
-    fprintf(out, "%10lld SYS      %-8lld%s", (long long)atoms->rows_before + atoms->number[k],
-            system->molecule ? (long long)system->molecule[k] : 1, atoms->description);
+    const MdAtomName *given = writer_atom_name(system, k);
+    const long long residue = given ? given->residue_number : system->molecule ? system->molecule[k] : 1;
+    fprintf(out, "%10lld SYS      %-8lld%s", (long long)atoms->rows_before + atoms->number[k], residue,
+            atoms->description);
 }
 
 static bool put_atoms(FILE *out, const MdModel *model, const int32_t *number, int64_t count, MdError *err)

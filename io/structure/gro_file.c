@@ -19,7 +19,7 @@ static int number_width(const char *line)
 
 bool gro_is_row(const char *line)
 {
-    return number_width(line) > 0 && !memchr(line, '.', 5);
+    return number_width(line) > 0 && !memchr(line, '.', 10) && strspn(line, " ") < 10;
 }
 
 static bool read_vector(TextReader *reader, const char *line, int from, int width, const char *what, double vector[3])

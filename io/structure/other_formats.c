@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "io/structure/coordinate_formats.h"
 #include "io/structure/formats.h"
 #include "io/text/numbers.h"
 #include "io/text/words.h"
@@ -27,7 +28,7 @@ static const Format PDB = BY_ASE("a PDB file", "proteindatabank"), CIF = BY_ASE(
     ESPRESSO = BY_ASE("a Quantum ESPRESSO input", "espresso-in"), AIMS = BY_ASE("an FHI-aims geometry", "aims"),
     CASTEP = BY_ASE("a CASTEP cell file", "castep-cell"), OUTCAR = BY_ASE("a VASP OUTCAR file", "vasp-out"),
     MOL2 = BY_OPEN_BABEL("a MOL2 file", "mol2"), SDF = BY_OPEN_BABEL("an SDF or MOL file", "sdf"),
-    PRMTOP = BY_INTERMOL("an AMBER prmtop", "--amb_in", " COORDINATES.rst7"),
+    PRMTOP = {0}, RST7 = {0},
     TOP = BY_INTERMOL("a GROMACS topology", "--gro_in", " COORDINATES.gro"),
     TRAJ = BY_ASE("an ASE trajectory", "traj"), DCD = BY_MDTRAJ("a DCD trajectory"),
     XTC = BY_MDTRAJ("a GROMACS XTC trajectory"), TRR = BY_MDTRAJ("a GROMACS TRR trajectory"),
@@ -57,8 +58,20 @@ static const struct {
 };
 /* clang-format on */
 
+#define NEEDS_TOPOLOGY "which is not read without a topology; name its prmtop in `system.topology`"
+
 static bool refuse(const char *path, const Format *format, MdError *err)
 {
+    if (format == &PRMTOP)
+        return md_fail(err, MD_BAD_INPUT,
+                       "%s is an AMBER prmtop, which holds no positions; give it as `system.topology`, "
+                       "and its coordinates as `system.file`",
+                       path);
+    if (format == &RST7)
+        return md_fail(err, MD_BAD_INPUT, "%s is an AMBER inpcrd or rst7 file, " NEEDS_TOPOLOGY, path);
+    if (format == &PDB || format == &GRO || format == &NETCDF)
+        return md_fail(err, MD_BAD_INPUT, "%s is %s, " NEEDS_TOPOLOGY ", or convert it with: %s'%s'%s", path,
+                       format->name, format->before, path, format->after);
     return md_fail(err, MD_BAD_INPUT, "%s is %s, which is not read; convert it with: %s'%s'%s", path, format->name,
                    format->before, path, format->after);
 }
@@ -91,10 +104,12 @@ static int leading_numbers(const TextRow *row)
     return count;
 }
 
-/* Line 3 of a GRO file has its coordinates in fixed columns. */
-static bool is_gro_row(const char *line)
+/* Of line 3, after a line that starts with `numbers` numbers. */
+static const Format *format_by_columns(const char *line, int numbers)
 {
-    return strlen(line) >= 44 && line[24] == '.' && line[32] == '.' && line[40] == '.';
+    if ((numbers == 1 || numbers == 2) && rst7_is_row(line) && strlen(line) >= (size_t)RST7_PER_LINE * RST7_WIDTH)
+        return &RST7;
+    return numbers == 1 && gro_is_row(line) ? &GRO : NULL;
 }
 
 bool check_not_other_text(const char *path, MdError *err)
@@ -107,9 +122,10 @@ bool check_not_other_text(const char *path, MdError *err)
     int numbers[SHAPED_LINES + 1] = {0}; /* [line]: how many it starts with. */
     bool is_data = false;
     for (char *line; !is_data && reader.line < LINES_TO_SEE && (line = text_next_line(&reader));) {
+        if (!format && reader.line == 3)
+            format = format_by_columns(line, numbers[2]);
         if (!format)
-            format =
-                reader.line == 3 && numbers[2] == 1 && is_gro_row(line) ? &GRO : format_by_keyword(line, reader.line);
+            format = format_by_keyword(line, reader.line);
         TextRow row;
         is_data = text_split_row(line, &row) && data_is_header_row(&row);
         if (reader.line <= SHAPED_LINES)

@@ -46,8 +46,8 @@ MdUnitSystem structure_noted_units(const char *path, MdUnitSystem otherwise);
 /* For a file with bonded interactions of this kind, which several ranks cannot hold. Returns false. */
 bool structure_refuse_bonded(const char *path, MdBondedKind kind, MdError *err);
 
-/* Extended XYZ, or LAMMPS data if `path` ends in ".data". The file appears whole or not at all. `types`, which only a
- * data file holds, and `force` and `is_fixed`, which only XYZ holds, may be NULL. */
+/* Extended XYZ, unless `path` ends in ".data", ".pdb", ".gro" or ".rst7". The file appears whole or not at all.
+ * `types`, which only a data file holds, and `force` and `is_fixed`, which only XYZ holds, may be NULL. */
 bool structure_write(const char *path, const MdSystem *system, const TypeTables *types, const double (*force)[3],
                      const uint8_t *is_fixed, MdUnitSystem units, MdError *err);
 
@@ -74,6 +74,6 @@ static inline bool structure_fixes(const Structure *structure, int64_t place)
 bool structure_names_data_file(const char *path);
 
 /* Whether that format can hold the system. */
-bool structure_can_write(const char *path, const MdSystem *system, MdError *err);
+bool structure_can_write(const char *path, const MdSystem *system, MdUnitSystem units, MdError *err);
 
 #endif

@@ -2,6 +2,7 @@
 #include <locale.h>
 #include <string.h>
 
+#include "io/structure/coordinates_writer.h"
 #include "io/structure/other_formats.h"
 #include "io/structure/velocity_units.h"
 #include "io/structure/writers.h"
@@ -52,8 +53,10 @@ bool structure_names_data_file(const char *path)
     return extension && text_same_letters(extension, ".data");
 }
 
-bool structure_can_write(const char *path, const MdSystem *system, MdError *err)
+bool structure_can_write(const char *path, const MdSystem *system, MdUnitSystem units, MdError *err)
 {
+    if (coordinates_format(path))
+        return coordinates_can_write(coordinates_format(path), &system->box, units, err);
     double type_mass[MD_MAX_SPECIES] = {0};
     return !structure_names_data_file(path) || data_type_masses(system, type_mass, err);
 }
@@ -61,9 +64,12 @@ bool structure_can_write(const char *path, const MdSystem *system, MdError *err)
 static bool write_text(FILE *stream, const char *path, const MdSystem *system, const TypeTables *types,
                        const FrameFields *fields, MdUnitSystem units, MdError *err)
 {
-    if (structure_names_data_file(path))
-        return data_write(stream, system, types, units, err) || md_fail_within(err, "cannot write %s", path);
-    return xyz_write_frame(stream, system, fields, units, err);
+    const CoordinatesFormat *format = coordinates_format(path);
+    if (!format && !structure_names_data_file(path))
+        return xyz_write_frame(stream, system, fields, units, err);
+    return (format ? coordinates_write(stream, format, system, fields, units, err)
+                   : data_write(stream, system, types, units, err)) ||
+           md_fail_within(err, "cannot write %s", path);
 }
 
 bool structure_write(const char *path, const MdSystem *system, const TypeTables *types, const double (*force)[3],

@@ -18,6 +18,12 @@ bool writer_find_contents(const MdSystem *system, MdUnitSystem units, Contents *
 /* The species' element, or NULL. */
 const char *writer_element(const MdSpecies *species);
 
+/* NULL if the system has no names, or the particle was emitted. */
+static inline const MdAtomName *writer_atom_name(const MdSystem *system, int64_t k)
+{
+    return system->names && system->names[k].atom[0] ? &system->names[k] : NULL;
+}
+
 /* The element's mass, or 0. */
 double writer_standard_mass(const MdSpecies *species, MdUnitSystem units);
 
@@ -29,6 +35,7 @@ void writer_put_name(FILE *stream, const char *name);
 /* What a frame may hold beside its system, in the same units and axes. Each array may be NULL. */
 typedef struct {
     bool has_velocities, has_time;
+    bool keeps_images; /* In the formats that otherwise bring molecules into the box. */
     int64_t step;
     double time;
     const int32_t (*image)[3];

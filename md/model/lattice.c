@@ -131,19 +131,23 @@ void md_assign_species(MdSystem *system, const double *fractions, uint64_t seed)
 typedef struct {
     const MdSystem *small;
     const int64_t *copies;
-    int64_t id_stride, molecule_stride; /* From one copy to the next. */
+    int64_t id_stride, molecule_stride, residue_stride; /* From one copy to the next. */
 } Replication;
 
 static bool choose_strides(Replication *plan, MdError *err)
 {
     const MdSystem *small = plan->small;
-    int64_t highest_molecule = 0;
+    int64_t highest_molecule = 0, highest_residue = 0;
+    for (int64_t k = 0; small->names && k < small->count; k++)
+        highest_residue =
+            small->names[k].residue_number > highest_residue ? small->names[k].residue_number : highest_residue;
     for (int64_t k = 0; small->molecule && k < small->count; k++)
         highest_molecule = small->molecule[k] > highest_molecule ? small->molecule[k] : highest_molecule;
     /* The least complement is that of the greatest. */
-    int64_t least[3] = {small->count > 0 ? small->id[0] : INT64_MAX,
-                        small->count > 0 ? ~small->id[small->count - 1] : INT64_MAX, ~highest_molecule};
-    if (!md_comm_least(small->comm, least, 3, err))
+    int64_t least[4] = {small->count > 0 ? small->id[0] : INT64_MAX,
+                        small->count > 0 ? ~small->id[small->count - 1] : INT64_MAX, ~highest_molecule,
+                        ~highest_residue};
+    if (!md_comm_least(small->comm, least, 4, err))
         return false;
     const int64_t first_id = least[0], last_id = ~least[1];
     const int64_t limit = INT64_MAX / (plan->copies[0] * plan->copies[1] * plan->copies[2]);
@@ -151,6 +155,7 @@ static bool choose_strides(Replication *plan, MdError *err)
         return md_fail(err, MD_BAD_INPUT, "the copies' ids would not fit in 63 bits; number the particles from 1");
     plan->id_stride = last_id + (first_id == 0);
     plan->molecule_stride = ~least[2];
+    plan->residue_stride = ~least[3];
     return plan->molecule_stride < limit ||
            md_fail(err, MD_BAD_INPUT, "the copies' molecule ids would not fit in 63 bits; number them from 1");
 }
@@ -183,14 +188,20 @@ static void copy_piece(const Replication *plan, const MdSystem *piece, MdSystem 
             if (piece->molecule)
                 large->molecule[to] =
                     piece->molecule[from] + (piece->molecule[from] > 0 ? copy * plan->molecule_stride : 0);
+            if (piece->names) {
+                large->names[to] = piece->names[from];
+                large->names[to].residue_number =
+                    (int32_t)(piece->names[from].residue_number + copy * plan->residue_stride);
+            }
         }
     }
 }
 
 static bool allocate_molecules(const MdSystem *small, MdSystem *system, MdError *err)
 {
-    return !small->molecule ||
-           (system->molecule = md_allocate(system->count, sizeof *system->molecule, "molecule ids", err));
+    return (!small->molecule ||
+            (system->molecule = md_allocate(system->count, sizeof *system->molecule, "molecule ids", err))) &&
+           (!small->names || (system->names = md_allocate(system->count, sizeof *system->names, "atom names", err)));
 }
 
 static bool broadcast_piece(MdComm *comm, int holder, const MdSystem *piece, MdError *err)
@@ -202,7 +213,9 @@ static bool broadcast_piece(MdComm *comm, int holder, const MdSystem *piece, MdE
            md_comm_broadcast(comm, holder, piece->charge, count * sizeof *piece->charge, err) &&
            md_comm_broadcast(comm, holder, piece->position, count * sizeof *piece->position, err) &&
            md_comm_broadcast(comm, holder, piece->velocity, count * sizeof *piece->velocity, err) &&
-           (!piece->molecule || md_comm_broadcast(comm, holder, piece->molecule, count * sizeof *piece->molecule, err));
+           (!piece->molecule ||
+            md_comm_broadcast(comm, holder, piece->molecule, count * sizeof *piece->molecule, err)) &&
+           (!piece->names || md_comm_broadcast(comm, holder, piece->names, count * sizeof *piece->names, err));
 }
 
 static bool copy_slice_of(const Replication *plan, int holder, MdSystem *large, MdError *err)

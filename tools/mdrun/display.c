@@ -248,5 +248,8 @@ void display_end(Display *display, const Run *run, const char *stop_reason)
     if (total.steps > 0 && !run->rerun)
         printf(": %.4g million particle-steps per second",
                summary_particle_steps(summary.model, &total) / total.loop_seconds / 1e6);
+    const double ns_per_day = summary_ns_per_day(&summary, 0, summary.stage_count);
+    if (ns_per_day > 0)
+        printf(ns_per_day < 1e3 ? ", %.4g ns/day" : ", %.0f ns/day", ns_per_day);
     printf("\n%s %s\n", stop_reason ? "Add --restart to continue in" : "The results are in", run->request.folder);
 }

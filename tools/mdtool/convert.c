@@ -6,17 +6,19 @@
 
 static bool add_frames(Tool *tool, Frames *frames, Movie *movie)
 {
-    /* A data file starts another run, so it takes the last frame and keeps molecules whole. */
-    const bool is_data = movie->format == MOVIE_DATA, wraps = tool_given(tool, TAKES(WRAP));
-    const bool unwraps = is_data || tool_given(tool, TAKES(UNWRAP));
+    /* A file that starts another run takes the last frame and keeps molecules whole. */
+    const bool is_start = movie->format == MOVIE_DATA || movie->format == MOVIE_COORDINATES,
+               wraps = tool_given(tool, TAKES(WRAP));
+    const bool unwraps = is_start || tool_given(tool, TAKES(UNWRAP));
     frames->reader.has_images &= unwraps;
     FieldArrays arrays = {0};
     FrameFields fields;
-    bool added =
-        is_data || movie->format == MOVIE_DCD || field_arrays_allocate(&arrays, frames, !unwraps && !wraps, &tool->err);
-    const int64_t first = is_data && frames_read_last(frames) ? frames->count - 1 : 0;
+    bool added = is_start || movie->format == MOVIE_DCD ||
+                 field_arrays_allocate(&arrays, frames, !unwraps && !wraps, &tool->err);
+    const int64_t first = is_start && frames_read_last(frames) ? frames->count - 1 : 0;
     for (int64_t k = first;
          added && !ferror(movie->file.stream) && frames_read_with_fields(frames, k, &arrays, &fields); k++) {
+        fields.keeps_images = tool_given(tool, TAKES(UNWRAP));
         if (wraps)
             md_wrap_positions(frames->system);
         added = (wraps || !unwraps || md_make_molecules_whole(frames->system, &tool->err)) &&
@@ -32,6 +34,15 @@ static bool prepare_frames(Tool *tool, const Results *results, Frames *frames, M
     if (results_have(results, RESULT_CHECKPOINT))
         frames_take_topology(frames, results->path[RESULT_CHECKPOINT]);
     return format != MOVIE_DCD || dcd_choose_frames(frames, &tool->warnings, &tool->err);
+}
+
+static void note_lost_names(Tool *tool, const Results *results, const Frames *frames, const char *path)
+{
+    if (setting_member(setting_member(results->input, "system"), "topology") && !frames->system->names)
+        md_fail(&tool->warnings, MD_BAD_INPUT,
+                "%s lacks the atoms' names and may cut molecules, as no checkpoint lists the trajectory's particles; "
+                "convert checkpoint.h5 instead",
+                path);
 }
 
 static void note_what_data_lacks(Tool *tool, const Results *results, const Frames *frames, const char *path)
@@ -82,6 +93,8 @@ bool command_convert(Tool *tool, const char *const *words)
                       prepare_frames(tool, &results, &frames, format) && write_movie(tool, &frames, words[1]);
     if (done && format == MOVIE_DATA)
         note_what_data_lacks(tool, &results, &frames, words[1]);
+    if (done && format == MOVIE_COORDINATES)
+        note_lost_names(tool, &results, &frames, words[1]);
     frames_close(&frames, &tool->warnings);
     results_close(&results);
     return done;

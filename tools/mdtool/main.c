@@ -23,7 +23,7 @@ static const Command COMMANDS[] = {
     {"info", "PATH", 1, TAKES_STRUCTURE, "say what a structure, trajectory, checkpoint or output folder holds",
      command_info, NULL},
     {"convert", "IN OUT", 2, TAKES_RANGE | TAKES(WRAP) | TAKES(UNWRAP) | TAKES_STRUCTURE,
-     "write .xyz, .data, .lammpstrj or .dcd", command_convert, NULL},
+     "write .xyz, .data, .lammpstrj, .dcd, .pdb, .gro or .rst7", command_convert, NULL},
     {"analyze", "KIND FOLDER", 2,
      TAKES_RANGE | TAKES(OUTPUT) | TAKES(PLOT) | TAKES(SUMMARY) | TAKES(MAX) | TAKES(BINS) | TAKES(COORDINATION) |
          TAKES(AXIS) | TAKES(FIT) | TAKES(MEMORY) | TAKES(KEEP_DRIFT) | TAKES_STRUCTURE,

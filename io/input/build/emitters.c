@@ -102,7 +102,8 @@ static bool make_room(MdSystem *system, int64_t count, MdError *err)
     MdSystem larger = {.box = system->box};
     if (!md_system_allocate(&larger, count, system->species_count, err))
         return false;
-    if (system->molecule && !(larger.molecule = md_allocate(count, sizeof *larger.molecule, "molecule ids", err))) {
+    if ((system->molecule && !(larger.molecule = md_allocate(count, sizeof *larger.molecule, "molecule ids", err))) ||
+        (system->names && !(larger.names = md_allocate(count, sizeof *larger.names, "atom names", err)))) {
         md_system_free(&larger);
         return false;
     }
@@ -116,6 +117,8 @@ static bool make_room(MdSystem *system, int64_t count, MdError *err)
     COPY(velocity);
     if (system->molecule)
         COPY(molecule);
+    if (system->names)
+        COPY(names);
 #undef COPY
     memcpy(larger.bonded, system->bonded, sizeof larger.bonded);
     memset(system->bonded, 0, sizeof system->bonded);

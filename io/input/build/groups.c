@@ -9,17 +9,65 @@
 
 typedef struct {
     bool excludes[MD_MAX_SPECIES];
-    int64_t first_id, last_id;
+    int64_t ids[2], molecules[2]; /* The first and the last. */
+    const Setting *residues, *atoms;
     bool has_region;
     double lo[3], hi[3];
 } Selection;
 
+static bool read_range(const Setting *setting, int64_t range[2], MdError *err)
+{
+    range[0] = setting ? setting->items[0]->integer : INT64_MIN;
+    range[1] = setting ? setting->items[1]->integer : INT64_MAX;
+    return range[0] <= range[1] || setting_report(setting, err, "the first id is above the last; swap them");
+}
+
+static const char *name_of(const MdSystem *system, int64_t particle, bool of_residue)
+{
+    return of_residue ? system->names[particle].residue : system->names[particle].atom;
+}
+
+static bool refuse_name(const MdSystem *system, const Setting *name, bool of_residue, MdError *err)
+{
+    enum { MOST_OFFERS = 1024 };
+    const char *offered[MOST_OFFERS];
+    int count = 0;
+    Hint hint = {.word = name->text};
+    for (int64_t i = 0; i < system->count && count < MOST_OFFERS; i++) {
+        const char *known = name_of(system, i, of_residue);
+        int later = count;
+        while (later > 0 && strcmp(offered[later - 1], known) != 0)
+            later--;
+        if (later == 0)
+            hint_offer(&hint, offered[count++] = known);
+    }
+    return setting_report(name, err, "no %s is named \"%s\"; %s", of_residue ? "residue" : "atom", name->text,
+                          hint_text(&hint));
+}
+
+static bool check_names_exist(const MdSystem *system, const Setting *list, bool of_residue, MdError *err)
+{
+    if (list && !system->names)
+        return setting_report(list, err,
+                              "only `system.topology` gives atoms and residues names; select by `species`, "
+                              "`ids` or `molecules`");
+    bool exist = true;
+    for (int k = 0; k < setting_count(list); k++) {
+        int64_t i = 0;
+        while (i < system->count && strcmp(name_of(system, i, of_residue), list->items[k]->text) != 0)
+            i++;
+        exist &= i < system->count || refuse_name(system, list->items[k], of_residue, err);
+    }
+    return exist;
+}
+
 static bool read_selection(Builder *builder, const Setting *setting, Selection *selection)
 {
-    const Setting *species = setting_member(setting, "species"), *ids = setting_member(setting, "ids");
+    const MdSystem *system = &builder->model->system;
+    const Setting *species = setting_member(setting, "species"), *molecules = setting_member(setting, "molecules");
     const Setting *region = setting_member(setting, "region");
-    *selection = (Selection){.first_id = ids ? ids->items[0]->integer : INT64_MIN,
-                             .last_id = ids ? ids->items[1]->integer : INT64_MAX,
+    *selection = (Selection){.residues = setting_member(setting, "residues"),
+                             .atoms = setting_member(setting, "atoms"),
                              .has_region = region != NULL};
     bool valid = true;
     for (int s = 0; species && s < MD_MAX_SPECIES; s++)
@@ -30,8 +78,12 @@ static bool read_selection(Builder *builder, const Setting *setting, Selection *
             selection->excludes[found] = false;
         valid &= found >= 0;
     }
-    if (selection->first_id > selection->last_id)
-        valid = setting_report(ids, builder->err, "the first id is above the last; swap them");
+    valid &= read_range(setting_member(setting, "ids"), selection->ids, builder->err);
+    valid &= read_range(molecules, selection->molecules, builder->err);
+    if (molecules && !system->molecule)
+        valid = setting_report(molecules, builder->err, "the system has no molecule ids; select by `species` or `ids`");
+    valid &= check_names_exist(system, selection->residues, true, builder->err);
+    valid &= check_names_exist(system, selection->atoms, false, builder->err);
     for (int k = 0; region && k < 3; k++) {
         selection->lo[k] = setting_item(setting_member(region, "lo"), k)->real;
         selection->hi[k] = setting_item(setting_member(region, "hi"), k)->real;
@@ -57,6 +109,28 @@ static bool in_region(const Selection *selection, const MdBox *box, const double
     return true;
 }
 
+static bool is_listed(const Setting *names, const char *name)
+{
+    for (int k = 0; k < setting_count(names); k++)
+        if (strcmp(names->items[k]->text, name) == 0)
+            return true;
+    return false;
+}
+
+static bool in_range(const int64_t range[2], int64_t id)
+{
+    return id >= range[0] && id <= range[1];
+}
+
+static bool meets(const Selection *selection, const MdSystem *system, int64_t i)
+{
+    return !selection->excludes[system->species_of[i]] && in_range(selection->ids, system->id[i]) &&
+           (!system->molecule || in_range(selection->molecules, system->molecule[i])) &&
+           (!selection->residues || is_listed(selection->residues, system->names[i].residue)) &&
+           (!selection->atoms || is_listed(selection->atoms, system->names[i].atom)) &&
+           (!selection->has_region || in_region(selection, &system->box, system->position[i]));
+}
+
 static bool build_group(Builder *builder, const Setting *setting, MdGroup *group)
 {
     const MdSystem *system = &builder->model->system;
@@ -66,14 +140,13 @@ static bool build_group(Builder *builder, const Setting *setting, MdGroup *group
     if (!read_selection(builder, setting, &selection) ||
         !(group->member = md_allocate(system->count, 1, "a group", builder->err)))
         return false;
-    int64_t members = 0;
+    const bool inverts = setting_integer(setting, "invert");
+    int64_t matches = 0;
     for (int64_t i = 0; i < system->count; i++) {
-        group->member[i] = !selection.excludes[system->species_of[i]] && system->id[i] >= selection.first_id &&
-                           system->id[i] <= selection.last_id &&
-                           (!selection.has_region || in_region(&selection, &system->box, system->position[i]));
-        members += group->member[i];
+        group->member[i] = meets(&selection, system, i) != inverts;
+        matches += group->member[i] != inverts;
     }
-    if (!md_comm_add(builder->comm, &members, 1, builder->err))
+    if (!md_comm_add(builder->comm, &matches, 1, builder->err))
         return false;
     const int64_t first_emitted = md_particles_at(builder->model, 0);
     if (group->frozen && has_emitters(builder) &&
@@ -81,7 +154,11 @@ static bool build_group(Builder *builder, const Setting *setting, MdGroup *group
         return setting_report(setting, builder->err,
                               "\"%s\" would freeze emitted particles; leave them out by `species` or `ids`",
                               group->name);
-    return members > 0 || setting_report(setting, builder->err,
+    if (inverts && matches == md_system_total(system))
+        return setting_report(setting, builder->err,
+                              "every particle meets the conditions of \"%s\", so `invert` leaves none; narrow them",
+                              group->name);
+    return matches > 0 || setting_report(setting, builder->err,
                                          "no particle meets all the conditions of \"%s\"; widen them", group->name);
 }
 

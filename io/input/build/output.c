@@ -3,9 +3,14 @@
 
 #include "io/input/build/builder.h"
 
-static bool ends_in(const char *text, const char *ending)
+static bool has_structure_ending(const char *name)
 {
-    return strlen(text) > strlen(ending) && strcmp(text + strlen(text) - strlen(ending), ending) == 0;
+    static const char *const ENDINGS[] = {".xyz", ".data", ".pdb", ".gro", ".rst7"};
+    const char *ending = strrchr(name, '.');
+    for (size_t k = 0; ending && ending > name && k < sizeof ENDINGS / sizeof *ENDINGS; k++)
+        if (strcmp(ending, ENDINGS[k]) == 0)
+            return true;
+    return false;
 }
 
 static void build_trajectory(Builder *builder, const Setting *setting, TrajectorySettings *trajectory)
@@ -34,13 +39,13 @@ void build_output(Builder *builder, OutputSettings *output)
         build_trajectory(builder, trajectory, &output->trajectory);
     if (!final)
         return;
-    if (strchr(final->text, '/') || strlen(final->text) > 200 ||
-        !(ends_in(final->text, ".xyz") || ends_in(final->text, ".data")))
+    if (strchr(final->text, '/') || strlen(final->text) > 200 || !has_structure_ending(final->text))
         setting_report(final, builder->err,
-                       "must be a short file name with no folder, ending in .xyz or .data, such as \"final.xyz\"");
+                       "must be a short file name with no folder, ending in .xyz, .data, .pdb, .gro or .rst7, such as "
+                       "\"final.xyz\"");
     else if (!(output->final = strdup(final->text)))
         md_fail(builder->err, MD_FAILURE, "out of host memory while reading the input");
     else if (builder->has_groups && builder->err->count == 0 &&
-             !structure_can_write(output->final, &builder->model->system, builder->err))
+             !structure_can_write(output->final, &builder->model->system, builder->model->units, builder->err))
         setting_blame(final, builder->err);
 }
