@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "io/store/stored_names.h"
 #include "io/structure/structure.h"
 #include "md/model/bonded_styles.h"
 #include "md/model/memory.h"
@@ -51,6 +52,8 @@ bool stored_topology_put(Store *store, const MdSystem *system, const TypeTables 
 {
     if (system->molecule &&
         !store_put_slices(store, system->comm, MOLECULE_IDS, H5T_NATIVE_INT64, system->count, 1, system->molecule, err))
+        return false;
+    if (!stored_names_put(store, system, err))
         return false;
     for (MdBondedKind kind = 0; kind < MD_BONDED_KINDS; kind++) {
         const MdBondedList *bonded = &system->bonded[kind];
@@ -141,6 +144,8 @@ bool stored_topology_get(Store *store, const char *path, MdSystem *system, TypeT
         store_get_rows(store, MOLECULE_IDS, H5T_NATIVE_INT64, md_system_total(system), 1,
                        (MdSlice){system->first, system->count}, system->molecule);
     }
+    if (!stored_names_get(store, system, err))
+        return false;
     for (MdBondedKind kind = 0; kind < MD_BONDED_KINDS; kind++)
         if (!get_bonded(store, path, kind, system, types, err))
             return false;

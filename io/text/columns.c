@@ -1,10 +1,13 @@
 #include "io/text/columns.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <string.h>
 
 #include "io/text/numbers.h"
 #include "io/text/words.h"
+
+static const double LARGEST = 1e30; /* It leaves room for a change of units. */
 
 const char *text_field(const char *line, int from, int width, char copy[TEXT_FIELD_CAPACITY])
 {
@@ -31,6 +34,8 @@ bool text_real_fields(TextReader *reader, const char *line, int from, int width,
             return text_fail(reader,
                              "columns %d-%d must hold %s, not \"%.*s\"; put a number there that ends in column %d",
                              from + 1, end, what, width, line + from, end);
+        if (fabs(values[k]) > LARGEST)
+            return text_fail(reader, "%s is out of range for %s; correct it", word, what);
     }
     return true;
 }
