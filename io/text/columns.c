@@ -21,6 +21,9 @@ bool text_real_fields(TextReader *reader, const char *line, int from, int width,
                       double *values)
 {
     const size_t length = strlen(line);
+    const size_t used = strnlen(line, (size_t)from + (size_t)count * (size_t)width);
+    if (memchr(line, '\t', used) || memmem(line, used, "\xC2\xA0", 2))
+        return text_fail(reader, "a tab or a no-break space shifts the columns of this line; use plain spaces");
     for (int k = 0; k < count; k++, from += width) {
         const int end = from + width;
         if (length < (size_t)end)
