@@ -86,6 +86,14 @@ static const Key PAIR_COEFFS[] = {
     {0},
 };
 
+static const Key SWITCH[] = {
+    {"kind", KEY_CHOICE, .required = true, .choices = CHOICES("potential", "force", "charmm"),
+     .help = "OpenMM's and OpenFF's switch of the energy, CHARMM's of the force, or CHARMM's of the energy. See "
+             "[Switches](molecules.md#switches)."},
+    {"from", KEY_REAL, ONE, MD_POSITIVE, .required = true, .help = "The distance at which it starts, below the cutoff."},
+    {0},
+};
+
 static const Key PAIR[] = {
     {"style", KEY_CHOICE, .required = true, .selects = true,
      .choices = CHOICES("lj", "mie", "morse", "buckingham", "born", "yukawa", "zbl", "table", "expression" MD_MANY_BODY_STYLES(AS_CHOICE)),
@@ -96,6 +104,8 @@ static const Key PAIR[] = {
      .help = "The distance from which the force is switched off, below `cutoff`."},
     {"shift", KEY_CHOICE, .fallback = "\"none\"", .choices = CHOICES("none", "energy", "force"), .only = PAIR_STYLES,
      .help = "Makes the energy, or both energy and force, reach zero at the cutoff."},
+    {"switch", KEY_GROUP, .members = SWITCH, .only = "lj",
+     .help = "Takes the energy and the force smoothly to zero at the cutoff, in place of `shift`."},
     {"tail", KEY_BOOLEAN, .fallback = "false", .only = "lj mie morse buckingham born yukawa expression",
      .help = "Adds the energy and pressure of a uniform fluid beyond the cutoff."},
     {"mix", KEY_CHOICE, .choices = CHOICES("arithmetic", "geometric"), .only = "lj",

@@ -53,6 +53,9 @@ const MdStyleInfo *md_style_info(MdStyle style);
 
 typedef enum { MD_SHIFT_NONE, MD_SHIFT_ENERGY, MD_SHIFT_FORCE } MdShift;
 
+/* How an `lj` term goes smoothly to zero at each pair's cutoff; docs/molecules.md has the formulas. */
+typedef enum { MD_SWITCH_NONE, MD_SWITCH_POTENTIAL, MD_SWITCH_FORCE, MD_SWITCH_CHARMM } MdSwitchKind;
+
 /* Energy and force at increasing distances. */
 typedef struct {
     int count;
@@ -87,6 +90,10 @@ typedef struct {
     double *numbers; /* All that the file gave, in the style's own layout. A restart checks that they are the same. */
     int64_t number_count;
     void *parameters; /* The style's own struct, if it has one. It points only into `numbers`. */
+
+    /* For `lj`, without a shift. The force switch has no tail. */
+    MdSwitchKind switch_kind;
+    double switch_from;
 } MdTerm;
 
 static inline int md_pair_count(int species_count)

@@ -192,6 +192,24 @@ static bool build_zbl(Builder *builder, const Setting *setting, MdTerm *term)
     return true;
 }
 
+static bool read_switch(Builder *builder, const Setting *setting, MdTerm *term)
+{
+    const Setting *group = setting_member(setting, "switch");
+    if (!group)
+        return true;
+    term->switch_kind = (MdSwitchKind)(MD_SWITCH_POTENTIAL + setting_integer(group, "kind"));
+    term->switch_from = setting_real(group, "from");
+    if (term->shift != MD_SHIFT_NONE)
+        return setting_report(group, builder->err, "already ends at zero; remove `shift`");
+    if (term->tail && term->switch_kind == MD_SWITCH_FORCE)
+        return setting_report(group, builder->err,
+                              "the force switch changes the energy at every distance, and force fields that use it "
+                              "were fitted with no tail correction; remove `tail`");
+    const double cutoff = setting_real(setting, "cutoff");
+    return term->switch_from < cutoff ||
+           setting_report(setting_member(group, "from"), builder->err, "must be below the cutoff, %g", cutoff);
+}
+
 static bool build_term(Builder *builder, Setting *setting, MdTerm *term)
 {
     term->style = (MdStyle)setting_integer(setting, "style");
@@ -201,6 +219,8 @@ static bool build_term(Builder *builder, Setting *setting, MdTerm *term)
         return build_zbl(builder, setting, term);
     term->shift = (MdShift)setting_integer(setting, "shift");
     term->tail = setting_integer(setting, "tail");
+    if (!read_switch(builder, setting, term))
+        return false;
     const MdBoundary *boundary = builder->model->system.box.boundary;
     if (term->tail && (boundary[0] != MD_PERIODIC || boundary[1] != MD_PERIODIC || boundary[2] != MD_PERIODIC))
         setting_report(setting_member(setting, "tail"), builder->warnings,

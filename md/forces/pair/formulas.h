@@ -6,6 +6,7 @@
 #include "md/forces/pair/lj.h"
 #include "md/forces/pair/mie.h"
 #include "md/forces/pair/morse.h"
+#include "md/forces/pair/switched_lj.h"
 #include "md/forces/pair/switched_zbl.h"
 #include "md/forces/pair/tabulated.h"
 #include "md/forces/pair/yukawa.h"
@@ -13,6 +14,7 @@
 /* Each line gives both back ends their kernels for NAME_evaluate. */
 #define ANALYTIC_FORMULAS(X)                                                                                           \
     X(FORMULA_LJ, lj, LjCoeffs)                                                                                        \
+    X(FORMULA_SWITCHED_LJ, switched_lj, SwitchedLjCoeffs)                                                              \
     X(FORMULA_MIE, mie, MieCoeffs)                                                                                     \
     X(FORMULA_MORSE, morse, MorseCoeffs)                                                                               \
     X(FORMULA_BORN, born, BornCoeffs)                                                                                  \

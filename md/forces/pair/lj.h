@@ -15,11 +15,16 @@ static inline LjCoeffs lj_prepare(const double *parameters)
     return c;
 }
 
-MD_INLINE PairValue lj_evaluate(const LjCoeffs *c, float r2)
+MD_INLINE PairValue lj_of_inverse(const LjCoeffs *c, float inv_r2)
 {
-    const float inv_r2 = inverse(r2), inv_r6 = inv_r2 * inv_r2 * inv_r2;
+    const float inv_r6 = inv_r2 * inv_r2 * inv_r2;
     return pair_value(inv_r6 * madd(c->repulsion * (1.F / 12), inv_r6, c->attraction * (-1.F / 6)),
                       inv_r6 * madd(c->repulsion, inv_r6, -c->attraction) * inv_r2);
+}
+
+MD_INLINE PairValue lj_evaluate(const LjCoeffs *c, float r2)
+{
+    return lj_of_inverse(c, inverse(r2));
 }
 
 #endif

@@ -146,14 +146,38 @@ typedef struct {
     Cubic *energy, *force_over_r;
 } Builder;
 
-static bool add_tail(Builder *b, const Radial *radial, int index, MdError *err)
+/* The integral of r^2 times the energy that a switch takes away within the cutoff, by Simpson's rule. */
+static double integrate_switched_off(const Radial *bare, const PairCoeffs *switched, double from)
+{
+    const int intervals = 128;
+    const double width = (bare->outer - from) / intervals;
+    double sum = 0;
+    for (int k = 1; k <= intervals; k++) {
+        const double r = from + k * width, weight = k == intervals ? 1 : k % 2 ? 4 : 2;
+        const float left = switched_lj_evaluate(&switched->switched_lj, (float)(r * r)).energy;
+        sum += weight * r * r * (radial_at(bare, r).value - left);
+    }
+    return sum * width / 3;
+}
+
+static bool add_tail(Builder *b, const Radial *radial, const PairCoeffs *coeffs, int index, MdError *err)
 {
     double energy, virial;
     if (!integrate_tail(radial, &energy, &virial))
         return md_fail(err, MD_BAD_INPUT, "the energy fades too slowly for a tail correction; remove `tail`");
+    if (b->source->switch_kind != MD_SWITCH_NONE) {
+        energy += integrate_switched_off(radial, coeffs, b->source->switch_from / b->scales->length);
+        virial = 3 * energy; /* By parts, since what is missing has no jump. */
+    }
     b->setup->tails[index].energy += 4 * M_PI * energy;
     b->setup->tails[index].virial += 4 * M_PI * virial / 3;
     return true;
+}
+
+static SwitchedLjCoeffs switch_off(const Builder *b, LjCoeffs lj, double cutoff)
+{
+    const double length = b->scales->length;
+    return switched_lj_prepare(lj, b->source->switch_kind, b->source->switch_from / length, cutoff / length);
 }
 
 static bool build_pair(Builder *b, PairTerm *term, int first, int second, MdError *err)
@@ -178,9 +202,16 @@ static bool build_pair(Builder *b, PairTerm *term, int first, int second, MdErro
         term->formula = analytic.formula = prepare_analytic(b->source->style, pair, b->scales, &analytic.coeffs);
     }
     set_cutoff(&radial, b->source->shift, &analytic.coeffs);
-    b->coeffs[first * term->species + second] = b->coeffs[second * term->species + first] = analytic.coeffs;
+    PairCoeffs coeffs = analytic.coeffs;
+    if (b->source->switch_kind != MD_SWITCH_NONE) {
+        if (b->source->switch_from >= pair->cutoff)
+            return md_fail(err, MD_BAD_INPUT, "the switch starts at %g, but the cutoff is %g; lower `from`",
+                           b->source->switch_from, pair->cutoff);
+        coeffs.switched_lj = switch_off(b, analytic.coeffs.lj, pair->cutoff);
+    }
+    b->coeffs[first * term->species + second] = b->coeffs[second * term->species + first] = coeffs;
     b->is_inert[first] = b->is_inert[second] = false;
-    return !b->source->tail || add_tail(b, &radial, index, err);
+    return !b->source->tail || add_tail(b, &radial, &coeffs, index, err);
 }
 
 static bool choose_knots(Builder *b, PairTerm *term, MdError *err)
@@ -203,11 +234,17 @@ static bool build_pairs(Builder *b, PairTerm *term, MdError *err)
     if (!(b->force_over_r = DECLARE_TABLE(b->setup, term->splines.force_over_r, cubics)) ||
         !(b->energy = DECLARE_TABLE(b->setup, term->splines.energy, cubics)))
         return false;
+    const bool is_switched = b->source->switch_kind != MD_SWITCH_NONE;
+    /* Pairs that do not interact get the kind too, or a GPU's threads would part ways. */
+    for (int k = 0; is_switched && k < term->species * term->species; k++)
+        b->coeffs[k].switched_lj = switch_off(b, (LjCoeffs){0, 0}, 2 * b->source->switch_from);
     for (int first = 0; first < term->species; first++)
         for (int second = 0; second <= first; second++)
             if (!build_pair(b, term, first, second, err))
                 return md_fail_within(err, "between %s and %s", b->system->species[second].name,
                                       b->system->species[first].name);
+    if (is_switched)
+        term->formula = FORMULA_SWITCHED_LJ;
     return true;
 }
 
@@ -254,6 +291,11 @@ bool pair_build(Setup *setup, const MdTerm *source)
 {
     const MdSystem *system = &setup->model->system;
     MdError *err = setup->err;
+    if (source->switch_kind != MD_SWITCH_NONE &&
+        (source->style != MD_STYLE_LJ || !(source->switch_from > 0) || source->shift != MD_SHIFT_NONE ||
+         (source->tail && source->switch_kind == MD_SWITCH_FORCE)))
+        return md_fail(err, MD_BAD_INPUT,
+                       "a switch needs an lj term with no shift and a start above 0, and the force switch no tail");
     Builder b = {.source = source, .system = system, .scales = &setup->scales, .setup = setup};
     PairTerm *term = declare_term(&b, term_cutoff(source, system->species_count));
     if (!term || (source->tail && !setup->tails &&
