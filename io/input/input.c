@@ -28,11 +28,13 @@ static void build_model(Builder *builder, OutputSettings *output)
         const bool knows_emitters = build_emitters(builder);
         /* A term that failed might have given the masses. */
         if (build_terms(builder) && knows_emitters) {
-            build_masses_and_charges(builder);
+            if (!has_topology(builder))
+                build_masses_and_charges(builder);
             review_charges(builder);
             check_uncovered_pairs(builder);
         }
         build_molecules(builder);
+        build_hydrogen_mass(builder);
         check_many_body_weights(builder);
         builder->has_groups =
             knows_emitters && build_copies(builder) && add_emitted_particles(builder) && build_groups(builder);

@@ -53,12 +53,12 @@ bool structure_names_data_file(const char *path)
     return extension && text_same_letters(extension, ".data");
 }
 
-bool structure_can_write(const char *path, const MdSystem *system, MdUnitSystem units, MdError *err)
+bool structure_can_write(const char *path, const MdSystem *system, const TypeTables *types, MdUnitSystem units, MdError *err)
 {
     if (coordinates_format(path))
         return coordinates_can_write(coordinates_format(path), &system->box, units, err);
     double type_mass[MD_MAX_SPECIES] = {0};
-    return !structure_names_data_file(path) || data_type_masses(system, type_mass, err);
+    return !structure_names_data_file(path) || (data_can_hold(types, err) && data_type_masses(system, type_mass, err));
 }
 
 static bool write_text(FILE *stream, const char *path, const MdSystem *system, const TypeTables *types,

@@ -60,3 +60,8 @@ bool has_emitters(const Builder *builder)
 {
     return setting_count(setting_member(builder->root, "emitters")) > 0;
 }
+
+bool has_topology(const Builder *builder)
+{
+    return setting_member(setting_member(builder->root, "system"), "topology") != NULL;
+}

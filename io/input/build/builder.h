@@ -46,6 +46,7 @@ bool build_masses_and_charges(Builder *builder);
 void review_charges(Builder *builder);
 void check_uncovered_pairs(Builder *builder);
 void build_molecules(Builder *builder);
+void build_hydrogen_mass(Builder *builder);
 void check_many_body_weights(Builder *builder);
 bool build_copies(Builder *builder);
 bool add_emitted_particles(Builder *builder);
@@ -55,6 +56,10 @@ void check_starting_speeds(Builder *builder);
 void build_output(Builder *builder, OutputSettings *output);
 
 bool has_emitters(const Builder *builder);
+bool has_topology(const Builder *builder);
+
+/* The particles and their force field, all but the cutoffs. */
+bool build_from_topology(Builder *builder, Setting *topology);
 
 /* No particles, in a cube around the emitters. */
 bool build_empty_system(Builder *builder);
@@ -78,6 +83,10 @@ bool build_pairs(Builder *builder, Setting *setting, MdTerm *term);
 bool refuse_missing_style(Builder *builder, MdBondedKind kind);
 bool build_bonded_term(Builder *builder, MdBondedKind kind, const Setting *setting);
 void build_constraints(Builder *builder, const Setting *setting);
+bool hold_hydrogens(Builder *builder, const Setting *setting, bool holds_hydrogens, bool holds_water);
+
+/* Whether a type has a length or an angle to be held at. If not, `setting` gets the blame. */
+bool can_hold_type(Builder *builder, const Setting *setting, MdBondedKind kind, int type);
 
 /* Refuses a table of the structure file that is marked as another style than LAMMPS's `style`, or in other units. */
 bool check_file_coeffs(Builder *builder, const Setting *setting, int kind, const char *style);

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "io/input/build/builder.h"
+#include "io/text/words.h"
 #include "md/model/bonded_styles.h"
 #include "md/model/memory.h"
 
@@ -14,44 +15,39 @@ static bool minimizes(const Builder *builder)
     return false;
 }
 
-static bool constrain_type(Builder *builder, MdBondedKind kind, const Setting *name)
+bool can_hold_type(Builder *builder, const Setting *setting, MdBondedKind kind, int type)
 {
     const MdBondedTerm *term = &builder->model->molecules.terms[kind];
-    const int type = find_bonded_type(builder, kind, name);
-    if (type < 0)
-        return false;
-    MdBondedCoeffs *coeffs = &term->coeffs[type];
-    const double rest = coeffs->parameters[term->style == MD_BOND_MORSE ? 2 : 1];
+    const MdBondedStyle style = md_style_of_type(term, type);
+    if (style != MD_BOND_HARMONIC && style != MD_BOND_MORSE && style != MD_ANGLE_HARMONIC && style != MD_ANGLE_CHARMM)
+        return setting_report(setting, builder->err, "needs %s to hold them at; set %s = { style = \"harmonic\"; };",
+                              kind == MD_BONDS ? "a resting length" : "an angle", md_bonded_names(kind).several);
+    const double rest = term->coeffs[type].parameters[style == MD_BOND_MORSE ? 2 : 1];
     if (kind == MD_BONDS && rest == 0)
-        return setting_report(name, builder->err, "type %s cannot be held at a length of 0; give it an `r0`",
-                              name->text);
-    if (kind == MD_ANGLES && (rest == 0 || rest == 180))
-        return setting_report(name, builder->err, "type %s cannot be held at %g degrees; leave it flexible", name->text,
-                              rest);
-    if (coeffs->parameters[0] == 0 && minimizes(builder))
-        return setting_report(
-            name, builder->err,
-            "type %s has no stiffness, so nothing would hold it during `minimize`, where it acts as a "
-            "spring; give it a `%s` above 0",
-            name->text, md_bonded_style_info(term->style)->parameters[0].name);
-    coeffs->constrained = true;
-    return true;
+        return setting_report(setting, builder->err, "type %d cannot be held at a length of 0; give it an `r0`",
+                              type + 1);
+    return kind == MD_BONDS || (rest != 0 && rest != 180) ||
+           setting_report(setting, builder->err, "type %d cannot be held at %g degrees; leave it flexible", type + 1,
+                          rest);
 }
 
 static bool constrain_kind(Builder *builder, MdBondedKind kind, const Setting *list)
 {
-    const MdBondedStyle style = builder->model->molecules.terms[kind].style;
-    const char *key = md_bonded_names(kind).several;
     if (!list || list->count == 0)
         return true;
+    if (has_topology(builder))
+        return setting_report(list, builder->err,
+                              "a topology's types have no names; use bonds = \"hydrogen\" or water = true");
     if (builder->model->system.bonded[kind].count == 0)
-        return setting_report(list, builder->err, "the system has no %s; remove this", key);
-    if (style != MD_BOND_HARMONIC && style != MD_BOND_MORSE && style != MD_ANGLE_HARMONIC)
-        return setting_report(list, builder->err, "needs %s to hold them at; set %s = { style = \"harmonic\"; };",
-                              kind == MD_BONDS ? "a resting length" : "an angle", key);
+        return setting_report(list, builder->err, "the system has no %s; remove this", md_bonded_names(kind).several);
     bool valid = true;
-    for (int k = 0; k < list->count; k++)
-        valid &= constrain_type(builder, kind, list->items[k]);
+    for (int k = 0; k < list->count; k++) {
+        const int type = find_bonded_type(builder, kind, list->items[k]);
+        if (type >= 0 && can_hold_type(builder, list->items[k], kind, type))
+            builder->model->molecules.terms[kind].coeffs[type].constrained = true;
+        else
+            valid = false;
+    }
     return valid;
 }
 
@@ -101,18 +97,28 @@ static bool check_arms(Builder *builder, const Setting *list)
     return valid;
 }
 
+/* A data file may have a type with that label. */
+static bool means_hydrogen(const Builder *builder, const Setting *bonds)
+{
+    return setting_count(bonds) == 1 && text_same_letters(bonds->items[0]->text, "hydrogen") &&
+           type_tables_find(&builder->structure.types, &builder->model->system, MD_BONDS, bonds->items[0]->text) < 0;
+}
+
 void build_constraints(Builder *builder, const Setting *setting)
 {
     const Setting *bonds = setting_member(setting, "bonds"), *angles = setting_member(setting, "angles");
+    const bool holds_hydrogens = means_hydrogen(builder, bonds);
+    const bool holds_water = setting_member(setting, "water") ? setting_integer(setting, "water") : holds_hydrogens;
     builder->model->molecules.constraint_tolerance = setting_real(setting, "tolerance");
-    if (!bonds && !angles) {
-        setting_report(setting, builder->err, "holds nothing; list the types, as in bonds = [1];");
+    if (!bonds && !angles && !holds_water) {
+        setting_report(setting, builder->err, "holds nothing; write bonds = \"hydrogen\"; or list types, as in bonds = [1];");
         return;
     }
-    const bool holds_bonds = constrain_kind(builder, MD_BONDS, bonds);
-    if (constrain_kind(builder, MD_ANGLES, angles) && holds_bonds && angles)
+    const bool holds_bonds = holds_hydrogens || constrain_kind(builder, MD_BONDS, bonds);
+    if (constrain_kind(builder, MD_ANGLES, angles) && holds_bonds &&
+        (!(holds_hydrogens || holds_water) || hold_hydrogens(builder, setting, holds_hydrogens, holds_water)) && angles)
         check_arms(builder, angles);
-    if (minimizes(builder))
+    if (minimizes(builder) && !has_topology(builder))
         setting_report(setting, builder->warnings,
                        "`minimize` treats these as the springs that their coefficients describe, so make those stiff; "
                        "the constraints apply once dynamics begin");

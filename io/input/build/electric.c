@@ -150,7 +150,8 @@ void review_charges(Builder *builder)
         setting_report(setting_member(builder->root, "system"), field ? builder->warnings : builder->err,
                        "the particles have charges, but these do not act on each other; add `coulomb`, with the "
                        "method \"pme\" in a periodic box, \"direct\" in an open one, or \"none\" if that is meant");
-    if (has_coulomb || field)
+    /* In a force field, such a charge is what rounding has left over. */
+    if ((has_coulomb || field) && !has_topology(builder))
         check_tiny_charges(builder, largest);
     /* The margin is for charges that were rounded to a few digits. */
     if ((method == MD_PME || method == MD_EWALD) && fabs(net) > 0.01 * largest)

@@ -47,7 +47,7 @@ void build_molecules(Builder *builder)
     const Setting *constraints = setting_member(builder->root, "constraints");
     check_three_site_water(builder);
     bool built = true;
-    for (MdBondedKind kind = 0; kind < MD_BONDED_KINDS; kind++)
+    for (MdBondedKind kind = 0; kind < MD_BONDED_KINDS && !has_topology(builder); kind++)
         built &= build_kind(builder, kind);
     if (special && !special->broken)
         build_special(builder, special);

@@ -171,6 +171,11 @@ static bool note_left_out_pairs(Builder *builder, int pair_count, MdTerm *term)
 bool build_pairs(Builder *builder, Setting *setting, MdTerm *term)
 {
     const int pair_count = md_pair_count(builder->model->system.species_count);
+    if (has_topology(builder)) {
+        for (int k = 0; k < pair_count; k++)
+            term->pairs[k].cutoff = setting_real(setting, "cutoff");
+        return true;
+    }
     if (!(term->pairs = md_allocate(pair_count, sizeof *term->pairs, "pair coefficients", builder->err)))
         return false;
     const Setting *coeffs = setting_member(setting, "coeffs");

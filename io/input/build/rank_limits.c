@@ -20,6 +20,9 @@ bool suits_ranks(Builder *builder)
         suits = setting_report(method, builder->err, "\"%s\" " ONE_RANK_ONLY ", or use \"dsf\"", method->text);
     for (MdBondedKind kind = 0; kind < MD_BONDED_KINDS; kind++)
         suits &= lacks(builder, md_bonded_names(kind).several, "molecules");
+    if (has_topology(builder))
+        suits = setting_report(setting_member(setting_member(builder->root, "system"), "topology"), builder->err,
+                               "molecules " ONE_RANK_ONLY);
     suits &= lacks(builder, "constraints", "molecules");
     suits &= lacks(builder, "electrons", "electrons");
     return (!has_emitters(builder) || lacks(builder, "emitters", "emitters")) && suits;

@@ -81,6 +81,10 @@ static bool read_structure(Builder *builder, Setting *file)
         return false;
     if (!structure_read(file->text, options, &builder->structure, builder->warnings, builder->err))
         return blame_if_new(file, earlier_problems, builder->err);
+    if (builder->structure.types.needs_topology)
+        return setting_report(file, builder->err,
+                              "this checkpoint holds no force field, since its run took that from a prmtop file; name "
+                              "the same file as `system.topology`");
     builder->model->system = builder->structure.system;
     builder->structure.system = (MdSystem){.box = builder->model->system.box};
     return md_system_total(&builder->model->system) > 0 ||
@@ -127,6 +131,11 @@ bool build_particles(Builder *builder)
     const Setting *species = setting_member(builder->root, "species");
     if (!setting || setting->broken || !is_sound(builder, "species"))
         return false;
+    builder->model->draws_velocities = setting_member(setting, "temperature") != NULL;
+    builder->model->temperature = setting_real(setting, "temperature");
+    if (has_topology(builder))
+        return build_from_topology(builder, setting_member(setting, "topology")) && build_boundary(builder, setting);
+
     Setting *file = setting_member(setting, "file");
     const Setting *lattice = setting_member(setting, "lattice"), *atom_style = setting_member(setting, "atom_style");
     if (!file && !lattice && !is_sound(builder, "emitters"))
@@ -135,9 +144,6 @@ bool build_particles(Builder *builder)
         return setting_report(setting, builder->err, "give exactly one of `file` and `lattice`");
     if (atom_style && lattice)
         setting_report(atom_style, builder->err, "applies to a data file, not to a lattice; remove it");
-
-    builder->model->draws_velocities = setting_member(setting, "temperature") != NULL;
-    builder->model->temperature = setting_real(setting, "temperature");
     return check_names_differ(species, builder->err) &&
            (file      ? read_structure(builder, file)
             : lattice ? build_lattice(builder, lattice)
