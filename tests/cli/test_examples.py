@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import sys
 from pathlib import Path
 
@@ -11,7 +12,8 @@ from harness import MDRUN, ROOT, call, mdrun, summary, thermo
 from mdtool_harness import columns
 
 EXAMPLES = ROOT / "examples"
-INPUTS = sorted(EXAMPLES.glob("*/*.cfg"))
+PEPTIDE = EXAMPLES / "peptide/peptide.cfg"  # It needs tleap first.
+INPUTS = sorted(set(EXAMPLES.glob("*/*.cfg")) - {PEPTIDE})
 STEPS = 6
 
 
@@ -79,6 +81,18 @@ def test_mdanalysis_measures_the_starting_grid_of_the_polymer():
     # A chain fills 10 by 5 sites, and n evenly spaced points have the variance (n² − 1)/12.
     assert float(re.search(r"gyration: (\S+)", printed)[1]) == pytest.approx(spacing**2 * (99 + 24) / 12, abs=5e-3)
     assert "<svg" in Path("chains.svg").read_text()
+
+
+def test_the_peptide_starts_as_the_straight_chain_that_tleap_builds():
+    pytest.importorskip("MDAnalysis", reason="MDAnalysis is not installed")
+    if not shutil.which("tleap"):
+        pytest.skip("AmberTools' tleap is not installed")
+    call(["tleap", "-f", PEPTIDE.with_suffix(".leap")])
+    run_briefly(Path(shutil.copy(PEPTIDE, ".")), "output.trajectory.every=1")
+    assert summary()["steps"] == 4 * STEPS
+    printed = call([sys.executable, PEPTIDE.with_name("ramachandran.py"), "out", "--plot", "plot.svg"]).stdout
+    assert "beta: 1.000" in printed
+    assert "<svg" in Path("plot.svg").read_text()
 
 
 def fcc_lattice_sum(power, reach=60):
