@@ -72,11 +72,12 @@ MD_INLINE PairValue lj_with_step(const SwitchedLjCoeffs *c, float r2, float inv_
     return pair_value(step * bare.energy, madd(step, bare.force_over_r, decay * bare.energy));
 }
 
-/* All pairs of a term have one kind, so a GPU's threads take the same side. */
+/* All pairs of a term have one kind, so a GPU's threads take the same side. GCC makes no SIMD of a loop that
+ * selects by constants alone, hence the factor. */
 MD_INLINE PairValue switched_lj_evaluate(const SwitchedLjCoeffs *c, float r2)
 {
     const float inv_r = inverse_root(r2);
-    return c->kind > 0 ? lj_with_force_switch(c, inv_r) : lj_with_step(c, r2, inv_r);
+    return c->kind * inv_r > 0 ? lj_with_force_switch(c, inv_r) : lj_with_step(c, r2, inv_r);
 }
 
 #endif
