@@ -25,17 +25,19 @@ static void build_model(Builder *builder, OutputSettings *output)
     build_electric(builder);
     build_electrons(builder);
     if (builder->has_particles) {
-        const bool knows_emitters = build_emitters(builder);
+        const bool knows_sites = prepare_water_sites(builder), knows_emitters = build_emitters(builder);
         /* A term that failed might have given the masses. */
-        if (build_terms(builder) && knows_emitters) {
+        builder->has_terms = build_terms(builder);
+        if (builder->has_terms && knows_sites && knows_emitters) {
             build_masses_and_charges(builder);
             review_charges(builder);
             check_uncovered_pairs(builder);
         }
-        build_molecules(builder);
+        const bool has_molecules = build_molecules(builder);
         check_many_body_weights(builder);
-        builder->has_groups =
-            knows_emitters && build_copies(builder) && add_emitted_particles(builder) && build_groups(builder);
+        builder->has_groups = knows_sites && knows_emitters && build_copies(builder) &&
+                              add_water_sites(builder, has_molecules) && add_emitted_particles(builder) &&
+                              build_groups(builder);
     }
     build_stages(builder);
     check_starting_speeds(builder);

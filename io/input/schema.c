@@ -194,21 +194,29 @@ static const Key ELECTRONS[] = {
 
 static const Key BONDED_COEFFS[] = {
     {"type", KEY_NAME, .required = true, .help = "The type's number or label in the structure file."},
+    {"style", KEY_NAME, .required = true, .only = "hybrid", .help = "This type's style, or `none`."},
     {0},
 };
 
 #define BONDED_KEYS(title, styles, ...) {                                                                                \
-    {"style", KEY_CHOICE, .required = true, .selects = true, .choices = CHOICES(__VA_ARGS__, "none"),                  \
-     .help = "See [Bonded styles](#bonded-styles). With `none` they exert no force."},                                 \
-    {"coeffs", KEY_GROUP, LIST, .members = BONDED_COEFFS, .has_parameters = true, .only = (styles),                      \
+    {"style", KEY_CHOICE, .required = true, .selects = true, .choices = CHOICES(__VA_ARGS__, "hybrid", "none"),        \
+     .help = "See [Bonded styles](#bonded-styles). With `hybrid` each type has its own; with `none` they exert no force."},\
+    {"coeffs", KEY_GROUP, LIST, .members = BONDED_COEFFS, .has_parameters = true, .only = styles " hybrid",             \
      .help = "One entry for each type in use, with the style's parameters. By default the file's " title " Coeffs."},  \
     {0},                                                                                                               \
 }
 
 static const Key BONDS[] = BONDED_KEYS("Bond", "harmonic fene morse", "harmonic", "fene", "morse");
-static const Key ANGLES[] = BONDED_KEYS("Angle", "harmonic cosine", "harmonic", "cosine");
-static const Key DIHEDRALS[] = BONDED_KEYS("Dihedral", "opls harmonic fourier", "opls", "harmonic", "fourier");
-static const Key IMPROPERS[] = BONDED_KEYS("Improper", "harmonic cvff", "harmonic", "cvff");
+static const Key ANGLES[] = BONDED_KEYS("Angle", "harmonic cosine charmm", "harmonic", "cosine", "charmm");
+static const Key DIHEDRALS[] = BONDED_KEYS("Dihedral", "opls harmonic fourier charmm", "opls", "harmonic", "fourier", "charmm");
+static const Key IMPROPERS[] = BONDED_KEYS("Improper", "harmonic cvff charmm periodic", "harmonic", "cvff", "charmm", "periodic");
+
+static const Key TIP4P[] = {
+    {"oxygen", KEY_NAME, .required = true, .help = "The species of water's oxygen, which holds the site's charge in the file."},
+    {"distance", KEY_REAL, ONE, MD_POSITIVE, .required = true,
+     .help = "From the oxygen to the site, at the bonds' `r0` and the angle's `theta0`."},
+    {0},
+};
 
 static const Key SPECIAL_BONDS[] = {
     {"pair", KEY_REAL, THREE, MD_NOT_NEGATIVE, .maximum = 1, .fallback = "[0, 0, 0]",
@@ -366,6 +374,8 @@ static const Key TOP[] = {
     {"angles", KEY_GROUP, .members = ANGLES, .help = "That of its angles."},
     {"dihedrals", KEY_GROUP, .members = DIHEDRALS, .help = "That of its dihedrals."},
     {"impropers", KEY_GROUP, .members = IMPROPERS, .help = "That of its impropers."},
+    {"tip4p", KEY_GROUP, .members = TIP4P,
+     .help = "Adds a massless site to each water of a data file. See [Four-site water](molecules.md#four-site-water)."},
     {"special_bonds", KEY_GROUP, .members = SPECIAL_BONDS,
      .help = "Scales the pairs that are 1, 2 and 3 bonds apart by the shortest path. By default they do not interact."},
     {"constraints", KEY_GROUP, .members = CONSTRAINTS,

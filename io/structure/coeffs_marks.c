@@ -13,8 +13,9 @@ static const char *const FAMILIES[COEFFS_TABLE_COUNT] = {
                   "none quartic sdk spica table zero ",
     [MD_DIHEDRALS] = " charmm charmmfsw class2 cosine fourier harmonic helix hybrid lepton multi nharmonic none opls "
                      "quadratic spherical table zero ",
-    [MD_IMPROPERS] = " amoeba charmm class2 cossq cvff distance distharm fourier harmonic hybrid inversion none ring "
-                     "sqdistharm umbrella zero ",
+    [MD_IMPROPERS] =
+        " amoeba charmm class2 cossq cvff distance distharm fourier harmonic hybrid inversion none periodic ring "
+        "sqdistharm umbrella zero ",
     [PAIR_COEFFS_TABLE] =
         " adp airebo amoeba atm beck body born bpm brownian buck buck6d class2 colloid comb comb3 cosine coul dpd "
         "dpdext dsmc eam edpd eff gauss gayberne gran granular harmonic hbond hippo hybrid lennard lepton line lj lj96 "
@@ -23,7 +24,7 @@ static const char *const FAMILIES[COEFFS_TABLE_COUNT] = {
         "table tersoff thole tip4p tri ufm vashishta wf ylz yukawa zbl zero ",
 };
 
-/* What mBuild and GMSO call LAMMPS's styles. */
+/* What mBuild and GMSO call LAMMPS's styles, and styles of LAMMPS with the forces of another. */
 static const char *const ALIASES[][2] = {{"lj", "lj/cut"},
                                          {"mie", "mie/cut"},
                                          {"buckingham", "buck"},
@@ -34,7 +35,9 @@ static const char *const ALIASES[][2] = {{"lj", "lj/cut"},
                                          {"lammpsharmonicanglepotential", "harmonic"},
                                          {"lammpsfenebondpotential", "fene"},
                                          {"oplstorsionpotential", "opls"},
-                                         {"periodictorsionpotential", "charmm"}};
+                                         {"periodictorsionpotential", "charmm"},
+                                         {"charmmfsw", "charmm"},
+                                         {"zero", "none"}};
 
 /* In lower case, and without the marks of a sentence after it. */
 static void spell_as_lammps(const char *mark, char name[MD_NAME_CAPACITY])
@@ -56,8 +59,8 @@ bool mark_is_style(int kind, const char *mark)
 
 bool mark_names_style(const char *mark, const char *style)
 {
-    static const char *const ENDINGS[] = {"/coul", "/gpu", "/omp", "/opt", "/kk", "/intel"};
-    static const char *const OTHER_MODELS[] = {"/soft", "/debye", "/dielectric"};
+    static const char *const ENDINGS[] = {"/coul", "/tip4p", "/gpu", "/omp", "/opt", "/kk", "/intel"};
+    static const char *const OTHER_MODELS[] = {"/soft", "/debye", "/dielectric", "/implicit"};
     char name[MD_NAME_CAPACITY];
     spell_as_lammps(mark, name);
     if (strncmp(name, style, strlen(style)) != 0)

@@ -43,12 +43,20 @@ static bool read_row_style(DataFile *file, const char *word)
         file->rows_name_style = true;
         snprintf(table->style_hint, sizeof table->style_hint, "%s", word);
     }
-    return (is_style ? file->rows_name_style && text_same_letters(word, table->style_hint) : !file->rows_name_style) ||
-           text_fail(file->reader,
-                     "this row names %.40s and the first names %s, but a hybrid of several styles is not supported; "
-                     "rewrite %s in one style, or remove the section and give `coeffs`",
-                     is_style ? word : "no style", file->rows_name_style ? table->style_hint : "no style",
-                     file->section->heading);
+    if (is_style != file->rows_name_style)
+        return text_fail(file->reader,
+                         "this row names %.40s and the first names %s; name one in each row of %s, or in none",
+                         is_style ? word : "no style", file->rows_name_style ? table->rows[0].style : "no style",
+                         file->section->heading);
+    if (!is_style || text_same_letters(word, table->style_hint))
+        return true;
+    if (is_about_pairs(file))
+        return text_fail(file->reader,
+                         "this row names %.40s and the first names %s, but %s of several styles are not supported; "
+                         "remove the section, and give `pair` a term with `coeffs` for each style",
+                         word, table->style_hint, file->section->heading);
+    snprintf(table->style_hint, sizeof table->style_hint, "hybrid");
+    return true;
 }
 
 bool data_read_coeffs(DataFile *file)
@@ -62,6 +70,8 @@ bool data_read_coeffs(DataFile *file)
     if (coeffs.count < 0 || coeffs.count > MAX_COEFF_COLUMNS)
         return text_fail(file->reader, "a row of %s is %d type(s) and at most %d numbers", file->section->heading,
                          type_columns, MAX_COEFF_COLUMNS);
+    if (file->rows_name_style)
+        snprintf(coeffs.style, sizeof coeffs.style, "%s", row->words[type_columns]);
     bool (*read_type)(DataFile *, const char *, int *) = is_about_pairs(file) ? data_read_type : data_read_bonded_type;
     if (!read_type(file, row->words[0], &coeffs.a) || !read_type(file, row->words[type_columns - 1], &coeffs.b) ||
         !(type_columns == 1 ? data_list_once(file, coeffs.a, "type")

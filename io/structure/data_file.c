@@ -51,6 +51,8 @@ static bool not_a_heading(DataFile *file)
     if (last && row->count > 1 && text_to_real(row->words[row->count > 2 ? 2 : 1], &number))
         return text_fail(file->reader, "%s has more rows than the header's %" PRId64 " %s; correct the count",
                          last->heading, file->counts[last->rows], data_count_name(last->rows));
+    if (text_row_ends_with(row, 0, "CMAP"))
+        return data_refuse_cmap(file);
     const bool is_coeffs = row->count == 2 && text_same_letters(row->words[1], "Coeffs");
     return text_fail(file->reader, "'%.40s%s%.40s' is not a supported section of a data file%s; remove it",
                      row->words[0], row->count > 1 ? " " : "", row->count > 1 ? row->words[1] : "",

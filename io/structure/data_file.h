@@ -56,6 +56,7 @@ struct DataFile {
 /* data_header.c. It reads from line 1 and stops with the first row that is not of the header in `row`. */
 bool data_read_header(DataFile *file);
 const char *data_count_name(DataCount count);
+bool data_refuse_cmap(DataFile *file); /* Returns false. */
 
 /* data_types.c. Refuses a second row for the same type, pair or atom, which has `place` among the section's rows. */
 bool data_list_once(DataFile *file, int64_t place, const char *what);

@@ -50,6 +50,13 @@ static bool means_nothing(const TextRow *row)
     return row->count > 2 && text_same_letters(row->words[1], "extra");
 }
 
+bool data_refuse_cmap(DataFile *file)
+{
+    return text_fail(file->reader,
+                     "CMAP crossterms are not read from a data file, which lacks their maps; convert the "
+                     "system to a prmtop, as ParmEd's `chamber` does, and give that as `system.topology`");
+}
+
 static bool read_key(DataFile *file, Header *header, int key)
 {
     TextReader *reader = file->reader;
@@ -131,6 +138,8 @@ bool data_read_header(DataFile *file)
         } else if (!text_to_real(file->row.words[0], &number)) {
             break;
         } else if (!means_nothing(&file->row)) {
+            if (text_row_ends_with(&file->row, 1, "crossterms"))
+                return data_refuse_cmap(file);
             const int shown = file->row.count < TEXT_ROW_CAPACITY ? file->row.count : TEXT_ROW_CAPACITY;
             return text_fail(reader,
                              "this line, which ends in '%.40s', is not a supported line of a LAMMPS data file's "

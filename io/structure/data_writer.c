@@ -1,11 +1,14 @@
 /* Writes a LAMMPS data file. */
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "io/parallel/to_root.h"
 #include "io/structure/lammps_box.h"
+#include "io/structure/water_sites.h"
 #include "io/structure/writers.h"
 #include "md/model/bonded_styles.h"
+#include "md/model/memory.h"
 #include "md/model/tensor.h"
 #include "md/model/terms.h"
 
@@ -107,6 +110,8 @@ static void put_coeffs(FILE *stream, const char *title, const CoeffsTable *table
         fprintf(stream, "%d", (row->a < row->b ? row->a : row->b) + 1);
         if (by_pair)
             fprintf(stream, " %d", (row->a < row->b ? row->b : row->a) + 1);
+        if (coeffs_are_hybrid(table))
+            writer_put_name(stream, row->style);
         for (int k = 0; k < row->count; k++)
             writer_put_number(stream, " ", row->values[k]);
         fputc('\n', stream);
@@ -160,7 +165,8 @@ static void put_velocity_row(FILE *stream, int64_t k, void *context)
     end_with_rotated(stream, writer->rotation, writer->system->velocity[k]);
 }
 
-bool data_write(FILE *stream, const MdSystem *system, const TypeTables *types, MdUnitSystem units, MdError *err)
+static bool write_atoms_alone(FILE *stream, const MdSystem *system, const TypeTables *types, MdUnitSystem units,
+                              MdError *err)
 {
     DataWriter writer = {.system = system};
     const Contents *contents = &writer.contents;
@@ -192,4 +198,18 @@ bool data_write(FILE *stream, const MdSystem *system, const TypeTables *types, M
     for (MdBondedKind kind = 0; kind < MD_BONDED_KINDS; kind++)
         put_bonded(stream, system, kind);
     return true;
+}
+
+bool data_write(FILE *stream, const MdSystem *system, const TypeTables *types, MdUnitSystem units, MdError *err)
+{
+    if (!has_water_sites(system))
+        return write_atoms_alone(stream, system, types, units, err);
+    MdSystem atoms = *system;
+    if (!(atoms.charge = md_allocate(system->count, sizeof *atoms.charge, "charges", err)))
+        return false;
+    memcpy(atoms.charge, system->charge, system->count * sizeof *atoms.charge);
+    drop_water_sites(&atoms);
+    const bool written = write_atoms_alone(stream, &atoms, types, units, err);
+    free(atoms.charge);
+    return written;
 }

@@ -17,6 +17,11 @@ int type_tables_find(const TypeTables *tables, const MdSystem *system, MdBondedK
     return -1;
 }
 
+bool coeffs_are_hybrid(const CoeffsTable *table)
+{
+    return table->count > 0 && table->rows[0].style[0] && strcmp(table->style_hint, "hybrid") == 0;
+}
+
 void coeffs_table_free(CoeffsTable *table)
 {
     free(table->rows);

@@ -10,7 +10,8 @@ typedef struct {
     int a, b; /* Types, from 0. They differ only in PairIJ Coeffs. */
     int count;
     double values[MAX_COEFF_COLUMNS];
-    int64_t line; /* 0 if the row is not from a text file. */
+    char style[MD_NAME_CAPACITY]; /* The row's own, as under `hybrid`, or "". */
+    int64_t line;                 /* 0 if the row is not from a text file. */
 } CoeffsRow;
 
 typedef struct {
@@ -29,6 +30,9 @@ typedef struct {
 
 /* The type, from 0, that a number or a label stands for; or -1. */
 int type_tables_find(const TypeTables *tables, const MdSystem *system, MdBondedKind kind, const char *word);
+
+/* Whether the rows go by their own styles. */
+bool coeffs_are_hybrid(const CoeffsTable *table);
 
 void coeffs_table_free(CoeffsTable *table);
 void type_tables_free(TypeTables *tables);

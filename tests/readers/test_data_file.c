@@ -153,7 +153,7 @@ TEST(a_faulty_bonded_is_named_with_its_atoms)
     check_refused(BONDED ATOMS "Bonds\n1 3 1 2\n", "13: type '3' is not declared: the header has 2 bond type(s)");
     check_refused(BONDED ATOMS "Bonds\n1 1 2\n", "13: a row of Bonds has 4 columns");
     check_refused(BONDED "Bond Type Labels\n1 A\n2 A\n", "11: type 1 has the label 'A' already");
-    check_refused(BONDED "Bond Coeffs # hybrid\n1 fene 30 1.5\n2 morse 1 1 1\n", "11: this row names morse");
+    check_refused(BONDED "Bond Coeffs # hybrid\n1 fene 30 1.5\n2 1 1 1\n", "11: this row names no style");
 }
 
 TEST(a_fault_in_the_header_is_named_with_its_line)

@@ -1,11 +1,13 @@
 /* The keys `bonds`, `angles`, `dihedrals` and `impropers`: their coefficients, from the input or the structure file. */
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "io/input/build/builder.h"
 #include "io/input/schema.h"
 #include "io/input/syntax/hint.h"
+#include "io/structure/coeffs_marks.h"
 #include "md/model/bonded_styles.h"
 #include "md/model/memory.h"
 
@@ -14,29 +16,49 @@ typedef struct {
     MdBondedKind kind;
     const Setting *setting;
     MdBondedTerm *term;
-    const MdBondedStyleInfo *info;
     bool *is_given; /* [type] */
 } Filling;
+
+static MdBondedStyle style_of_setting(MdBondedKind kind, const Setting *owner)
+{
+    const char *name = setting_text(owner, "style");
+    return strcmp(name, "hybrid") == 0 ? MD_HYBRID : md_bonded_style_named(kind, name);
+}
+
+/* Under `hybrid`, an entry's own `style` selects among the parameters of all styles of the kind. */
+static void validate_entries(MdBondedKind kind, const Setting *setting, MdError *err)
+{
+    const Key *kind_keys = schema_find(schema_root()->members, md_bonded_names(kind).several)->members;
+    const MdBondedStyle chosen = style_of_setting(kind, setting);
+    const char *names[MD_BONDED_STYLE_COUNT] = {"none"};
+    Key keys[4 * MD_BONDED_STYLE_COUNT] = {{0}};
+    int key_count = 0, name_count = 1;
+    if (chosen == MD_HYBRID)
+        keys[key_count++] = (Key){"style", KEY_CHOICE, .required = true, .selects = true, .choices = names};
+    keys[key_count++] = *schema_find(schema_find(kind_keys, "coeffs")->members, "type");
+    for (MdBondedStyle style = MD_NO_BONDED_STYLE + 1; style < MD_BONDED_STYLE_COUNT; style++) {
+        const MdBondedStyleInfo *info = md_bonded_style_info(style);
+        if (chosen == MD_HYBRID ? info->kind != kind : style != chosen)
+            continue;
+        names[name_count++] = info->name;
+        for (int k = 0; k < info->parameter_count; k++)
+            keys[key_count++] =
+                (Key){info->parameters[k].name,           KEY_REAL,         style == MD_DIHEDRAL_FOURIER ? LIST : ONE,
+                      .most_items = MD_MAX_FOURIER_TERMS, .required = true, .only = info->name};
+    }
+    const Setting *coeffs = setting_member(setting, "coeffs");
+    for (int k = 0; chosen != MD_NO_BONDED_STYLE && k < setting_count(coeffs); k++)
+        if (!setting_item(coeffs, k)->broken)
+            validate_group(setting_item(coeffs, k), keys, chosen == MD_HYBRID ? NULL : names[1], err);
+}
 
 void validate_bonded_coeffs(Setting *root, MdError *err)
 {
     for (MdBondedKind kind = 0; kind < MD_BONDED_KINDS; kind++) {
-        const char *name = md_bonded_names(kind).several;
-        const Setting *setting = setting_member(root, name), *named = setting_member(setting, "style");
-        if (!named || named->broken)
-            continue;
-        const MdBondedStyle style = md_bonded_style_named(kind, named->text);
-        if (style == MD_NO_BONDED_STYLE)
-            continue;
-        const MdBondedStyleInfo *info = md_bonded_style_info(style);
-        Key keys[6] = {*schema_find(schema_find(schema_root()->members, name)->members, "coeffs")->members};
-        for (int k = 0; k < info->parameter_count; k++)
-            keys[1 + k] = (Key){info->parameters[k].name, KEY_REAL, style == MD_DIHEDRAL_FOURIER ? LIST : ONE,
-                                .most_items = MD_MAX_FOURIER_TERMS, .required = true};
-        const Setting *coeffs = setting_member(setting, "coeffs");
-        for (int k = 0; k < setting_count(coeffs); k++)
-            if (!setting_item(coeffs, k)->broken)
-                validate_group(setting_item(coeffs, k), keys, named->text, err);
+        const Setting *setting = setting_member(root, md_bonded_names(kind).several);
+        const Setting *named = setting_member(setting, "style");
+        if (named && !named->broken)
+            validate_entries(kind, setting, err);
     }
 }
 
@@ -79,7 +101,7 @@ static const char *unmet_demand(MdBondedRange range, double value)
 /* The caller says where a problem stands. */
 static bool set_coeffs(Filling *filling, int type, const double *values, int count, MdError *err)
 {
-    const MdBondedStyleInfo *info = filling->info;
+    const MdBondedStyleInfo *info = md_bonded_style_info(md_style_of_type(filling->term, type));
     filling->is_given[type] = true;
     for (int k = 0; k < count; k++) {
         const int parameter = k % info->parameter_count;
@@ -94,15 +116,17 @@ static bool set_coeffs(Filling *filling, int type, const double *values, int cou
 
 static bool read_entry(Builder *builder, Filling *filling, const Setting *entry)
 {
-    const MdBondedStyleInfo *info = filling->info;
     const Setting *name = setting_member(entry, "type");
     const int type = find_bonded_type(builder, filling->kind, name);
     if (type < 0)
         return false;
     if (filling->is_given[type])
         return setting_report(name, builder->err, "type %s has an earlier entry; keep one of the two", name->text);
+    if (filling->term->style == MD_HYBRID)
+        filling->term->coeffs[type].style = style_of_setting(filling->kind, entry);
+    const MdBondedStyleInfo *info = md_bonded_style_info(md_style_of_type(filling->term, type));
     double values[3 * MD_MAX_FOURIER_TERMS] = {0};
-    const int terms = setting_count(setting_member(entry, info->parameters[0].name));
+    const int terms = info->parameter_count ? setting_count(setting_member(entry, info->parameters[0].name)) : 0;
     for (int k = 0; k < info->parameter_count; k++) {
         const Setting *list = setting_member(entry, info->parameters[k].name);
         if (setting_count(list) != terms)
@@ -115,11 +139,34 @@ static bool read_entry(Builder *builder, Filling *filling, const Setting *entry)
            setting_blame(entry, builder->err);
 }
 
+static bool read_row_style(Filling *filling, const CoeffsRow *row, MdError *err)
+{
+    Hint hint = {.word = row->style};
+    for (MdBondedStyle style = MD_NO_BONDED_STYLE + 1; style < MD_BONDED_STYLE_COUNT; style++) {
+        const MdBondedStyleInfo *info = md_bonded_style_info(style);
+        if (info->kind != filling->kind)
+            continue;
+        if (mark_names_style(row->style, info->name)) {
+            filling->term->coeffs[row->a].style = style;
+            return true;
+        }
+        hint_offer(&hint, info->name);
+    }
+    return mark_names_style(row->style, "none") ||
+           md_fail(err, MD_BAD_INPUT, "the %s style `%s` is not supported; rewrite the row as one of: %s",
+                   md_bonded_names(filling->kind).one, row->style, hint.known);
+}
+
 /* `unused` receives the number of columns that are left over. */
 static bool read_file_row(Filling *filling, const CoeffsRow *row, int *unused, MdError *err)
 {
-    const MdBondedStyleInfo *info = filling->info;
-    const int leading = filling->term->style == MD_DIHEDRAL_FOURIER;
+    if (filling->term->style == MD_HYBRID && !read_row_style(filling, row, err))
+        return false;
+    const MdBondedStyle style = md_style_of_type(filling->term, row->a);
+    if (style == MD_NO_BONDED_STYLE)
+        return set_coeffs(filling, row->a, row->values, 0, err);
+    const MdBondedStyleInfo *info = md_bonded_style_info(style);
+    const int leading = style == MD_DIHEDRAL_FOURIER;
     const double terms = leading ? row->values[0] : 1;
     if (!(terms >= 1 && terms <= MD_MAX_FOURIER_TERMS) || terms != floor(terms))
         return md_fail(err, MD_BAD_INPUT, "a \"fourier\" row starts with its number of terms, from 1 to %d, not %g",
@@ -138,16 +185,33 @@ static bool read_file_row(Filling *filling, const CoeffsRow *row, int *unused, M
     return set_coeffs(filling, row->a, row->values + leading, count, err);
 }
 
+/* Rows that are all of one style go on as a hybrid too, which is how LAMMPS will then want them. */
+static bool make_hybrid(Builder *builder, const Filling *filling, CoeffsTable *table)
+{
+    if (coeffs_are_hybrid(table))
+        return true;
+    if (!mark_is_style(filling->kind, table->style_hint) || mark_names_style(table->style_hint, "hybrid"))
+        return setting_report(filling->setting, builder->err,
+                              "the rows of the structure file's %s Coeffs name no styles; put one after each type, or "
+                              "give the style of them all in place of \"hybrid\"",
+                              md_bonded_names(filling->kind).title);
+    for (int k = 0; k < table->count; k++)
+        memcpy(table->rows[k].style, table->style_hint, sizeof table->style_hint);
+    snprintf(table->style_hint, sizeof table->style_hint, "hybrid");
+    return true;
+}
+
 static bool read_file_rows(Builder *builder, Filling *filling)
 {
-    const CoeffsTable *table = &builder->structure.types.coeffs[filling->kind];
-    const char *title = md_bonded_names(filling->kind).title, *style = filling->info->name;
+    CoeffsTable *table = &builder->structure.types.coeffs[filling->kind];
+    const char *title = md_bonded_names(filling->kind).title, *style = md_bonded_style_info(filling->term->style)->name;
     if (table->count == 0)
         return setting_report(filling->setting, builder->err,
                               "`coeffs` is missing, and the structure file has no %s Coeffs; add ( { type = 1; ... } )",
                               title);
     builder->uses_file_coeffs[filling->kind] = true;
-    if (!check_file_coeffs(builder, filling->setting, filling->kind, style))
+    if ((filling->term->style == MD_HYBRID && !make_hybrid(builder, filling, table)) ||
+        !check_file_coeffs(builder, filling->setting, filling->kind, style))
         return false;
     bool has_warned = false;
     for (const CoeffsRow *row = table->rows; row < table->rows + table->count; row++) {
@@ -157,7 +221,8 @@ static bool read_file_rows(Builder *builder, Filling *filling)
                    setting_blame(filling->setting, builder->err);
         if (unused > 0 && !has_warned) {
             origin_report(origin_of_row(builder, row), builder->warnings,
-                          "\"%s\" does not use the last %d column(s) of these %s Coeffs", style, unused, title);
+                          "\"%s\" does not use the last %d column(s) of these %s Coeffs",
+                          row->style[0] ? row->style : style, unused, title);
             has_warned = true;
         }
     }
@@ -179,10 +244,10 @@ bool build_bonded_term(Builder *builder, MdBondedKind kind, const Setting *setti
 {
     const int type_count = builder->model->system.bonded[kind].type_count;
     MdBondedTerm *term = &builder->model->molecules.terms[kind];
-    term->style = md_bonded_style_named(kind, setting_text(setting, "style"));
+    term->style = style_of_setting(kind, setting);
     if (term->style == MD_NO_BONDED_STYLE)
         return true;
-    Filling filling = {kind, setting, term, md_bonded_style_info(term->style), NULL};
+    Filling filling = {kind, setting, term, NULL};
     if (!(term->coeffs = md_allocate(type_count, sizeof *term->coeffs, "coefficients", builder->err)) ||
         !(filling.is_given = md_allocate(type_count, sizeof *filling.is_given, "coefficients", builder->err)))
         return false;

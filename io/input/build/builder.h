@@ -24,9 +24,10 @@ typedef struct {
     bool uses_file_coeffs[COEFFS_TABLE_COUNT]; /* Which of its tables a term took. */
     double potential_mass[MD_MAX_SPECIES];     /* From an EAM file, or 0. */
     ParticleKind emitted[MD_MAX_SPECIES];      /* For the species that emitters add. */
-    bool *is_left_out;              /* [md_pair_index]: whether an entry says `none`. NULL if no entry does. */
-    const uint8_t *is_fixed;        /* The members of the group that the file's mask makes, or NULL. */
-    bool has_particles, has_groups; /* Whether those builders succeeded. */
+    bool *is_left_out;       /* [md_pair_index]: whether an entry says `none`. NULL if no entry does. */
+    const uint8_t *is_fixed; /* The members of the group that the file's mask makes, or NULL. */
+    int site_species;        /* That of the key `tip4p`, or -1. */
+    bool has_particles, has_terms, has_groups; /* Whether those builders succeeded. */
     MdError *warnings, *err;
 } Builder;
 
@@ -40,14 +41,16 @@ bool build_particles(Builder *builder);
 void check_turned_boundary(Builder *builder);
 void build_electric(Builder *builder);
 void build_electrons(Builder *builder);
+bool prepare_water_sites(Builder *builder);
 bool build_emitters(Builder *builder);
 bool build_terms(Builder *builder);
 bool build_masses_and_charges(Builder *builder);
 void review_charges(Builder *builder);
 void check_uncovered_pairs(Builder *builder);
-void build_molecules(Builder *builder);
+bool build_molecules(Builder *builder);
 void check_many_body_weights(Builder *builder);
 bool build_copies(Builder *builder);
+bool add_water_sites(Builder *builder, bool has_molecules);
 bool add_emitted_particles(Builder *builder);
 bool build_groups(Builder *builder);
 void build_stages(Builder *builder);
@@ -77,11 +80,19 @@ bool build_pairs(Builder *builder, Setting *setting, MdTerm *term);
 /* Parts of build_molecules. Constraints rest on the terms. */
 bool refuse_missing_style(Builder *builder, MdBondedKind kind);
 bool build_bonded_term(Builder *builder, MdBondedKind kind, const Setting *setting);
+bool build_weighted_pairs(Builder *builder); /* The 1-4 pairs of `charmm` dihedrals. */
 void build_constraints(Builder *builder, const Setting *setting);
+
+/* Lengthens a list by so many items, and its coefficients by so many types. The caller raises the counts. */
+bool make_room_in_topology(Builder *builder, MdBondedKind kind, int64_t items, int types);
 
 /* Refuses a table of the structure file that is marked as another style than LAMMPS's `style`, or in other units. */
 bool check_file_coeffs(Builder *builder, const Setting *setting, int kind, const char *style);
-/* The charges of a file for `tip4p` are misplaced here, wherever the coefficients come from. */
+/* The same for a pair term, whose switch may make it one of LAMMPS's CHARMM styles. */
+bool check_pair_mark(Builder *builder, const Setting *setting, const MdTerm *term, const char *style);
+/* Whether a row of Pair Coeffs ends in CHARMM's epsilon and sigma for 1-4 pairs. */
+bool has_one_four_columns(const Builder *builder, const MdTerm *term, const CoeffsRow *row);
+/* Without the key `tip4p`, the charges of a file for that style are misplaced, wherever the coefficients come from. */
 void check_three_site_water(Builder *builder);
 Origin origin_of_row(const Builder *builder, const CoeffsRow *row);
 

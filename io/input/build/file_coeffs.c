@@ -22,14 +22,49 @@ bool check_file_coeffs(Builder *builder, const Setting *setting, int kind, const
                           title, mark, style);
 }
 
+static const char *const CHARMM_STYLES[] = {[MD_SWITCH_FORCE] = "lj/charmmfsw", [MD_SWITCH_CHARMM] = "lj/charmm"};
+
+static const char *pair_mark(const Builder *builder)
+{
+    return builder->structure.types.coeffs[PAIR_COEFFS_TABLE].style_hint;
+}
+
+bool check_pair_mark(Builder *builder, const Setting *setting, const MdTerm *term, const char *style)
+{
+    for (MdSwitchKind kind = MD_SWITCH_FORCE; term->style == MD_STYLE_LJ && kind <= MD_SWITCH_CHARMM; kind++) {
+        if (!mark_names_style(pair_mark(builder), CHARMM_STYLES[kind]))
+            continue;
+        if (term->switch_kind != kind)
+            return setting_report(setting, builder->err,
+                                  "the structure file's Pair Coeffs are marked `%s`; give this term switch = { kind = "
+                                  "\"%s\"; from = ...; }, from LAMMPS's inner cutoff, or, if you mean to change the "
+                                  "model, remove the mark",
+                                  pair_mark(builder), kind == MD_SWITCH_FORCE ? "force" : "charmm");
+        style = CHARMM_STYLES[kind];
+    }
+    return check_file_coeffs(builder, setting, PAIR_COEFFS_TABLE, style);
+}
+
+bool has_one_four_columns(const Builder *builder, const MdTerm *term, const CoeffsRow *row)
+{
+    const char *style = CHARMM_STYLES[term->switch_kind], *mark = pair_mark(builder);
+    if (!style || row->count != 4)
+        return false;
+    if (mark_is_style(PAIR_COEFFS_TABLE, mark))
+        return mark_names_style(mark, style);
+    return row->values[3] < term->switch_from; /* Or else it is a cutoff. */
+}
+
 void check_three_site_water(Builder *builder)
 {
-    const char *mark = builder->structure.types.coeffs[PAIR_COEFFS_TABLE].style_hint;
-    if (builder->model->coulomb.method != MD_NO_COULOMB && mark_is_style(PAIR_COEFFS_TABLE, mark) &&
-        strstr(mark, "tip4p"))
-        setting_report(setting_member(builder->root, "coulomb"), builder->err,
-                       "the structure file is marked `%s`: four-site water, whose charge is not on the oxygen, is not "
-                       "supported; use a three-site model",
+    const char *mark = pair_mark(builder);
+    const bool matters =
+        builder->model->coulomb.method != MD_NO_COULOMB || builder->uses_file_coeffs[PAIR_COEFFS_TABLE];
+    if (matters && mark_is_style(PAIR_COEFFS_TABLE, mark) && strstr(mark, "tip4p") &&
+        !setting_member(builder->root, "tip4p"))
+        setting_report(setting_member(setting_member(builder->root, "system"), "file"), builder->err,
+                       "the file is marked `%s`: four-site water, whose charge is not on the oxygen; add tip4p = { "
+                       "oxygen = ...; distance = ...; }; with the first type and the distance of LAMMPS's pair_style",
                        mark);
 }
 

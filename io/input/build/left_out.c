@@ -100,7 +100,8 @@ void check_uncovered_pairs(Builder *builder)
                                "no term covers \"%s\" with \"%s\", %s; give that pair coefficients, or add { between = "
                                "[\"%s\", \"%s\"]; none = true; } to `coeffs` of a term such as `lj`",
                                species[a].name, species[b].name, objection, species[a].name, species[b].name);
-            if (!objection && !has_coulomb && idle++ < MOST_NAMED)
+            if (!objection && !has_coulomb && a != builder->site_species && b != builder->site_species &&
+                idle++ < MOST_NAMED)
                 setting_report(place, builder->warnings, "species \"%s\" and \"%s\" have no interaction",
                                species[a].name, species[b].name);
         }

@@ -1,6 +1,19 @@
 /* How the keys for molecules fit the topology and the other terms, and the key `special_bonds`. */
+#include <string.h>
+
 #include "io/input/build/builder.h"
 #include "md/model/bonded_styles.h"
+#include "md/model/memory.h"
+
+bool make_room_in_topology(Builder *builder, MdBondedKind kind, int64_t items, int types)
+{
+    MdBondedList *list = &builder->model->system.bonded[kind];
+    MdBondedTerm *term = &builder->model->molecules.terms[kind];
+    const char *what = md_bonded_names(kind).several;
+    return md_enlarge(&list->items, list->count, list->count + items, sizeof *list->items, what, builder->err) &&
+           md_enlarge(&term->coeffs, list->type_count, list->type_count + types, sizeof *term->coeffs, what,
+                      builder->err);
+}
 
 static bool build_kind(Builder *builder, MdBondedKind kind)
 {
@@ -11,7 +24,7 @@ static bool build_kind(Builder *builder, MdBondedKind kind)
     if (setting ? setting->broken : !is_sound(builder, names.several))
         return false;
     if (bonded[kind].count == 0) {
-        if (setting && md_bonded_style_named(kind, setting_text(setting, "style")) != MD_NO_BONDED_STYLE &&
+        if (setting && strcmp(setting_text(setting, "style"), "none") != 0 &&
             !md_system_has_bonded(&builder->model->system))
             return setting_report(setting, builder->err,
                                   "the system has no %s; give a data file or a checkpoint with them as `system.file`, "
@@ -41,7 +54,7 @@ static void build_special(Builder *builder, const Setting *setting)
         setting_report(setting, builder->warnings, "the system has no bonds, so this is not used");
 }
 
-void build_molecules(Builder *builder)
+bool build_molecules(Builder *builder)
 {
     const Setting *special = setting_member(builder->root, "special_bonds");
     const Setting *constraints = setting_member(builder->root, "constraints");
@@ -51,6 +64,8 @@ void build_molecules(Builder *builder)
         built &= build_kind(builder, kind);
     if (special && !special->broken)
         build_special(builder, special);
+    built = built && build_weighted_pairs(builder);
     if (built && constraints && !constraints->broken)
         build_constraints(builder, constraints);
+    return built;
 }

@@ -90,11 +90,13 @@ static bool read_file_row(const Builder *builder, const CoeffsRow *row, double c
     MdPair *pair = &term->pairs[md_pair_index(row->a, row->b)];
     if (pair->cutoff == LEFT_OUT)
         return true;
-    const int extra = count_extra_columns(builder, row, info->parameter_count);
+    const int extra =
+        has_one_four_columns(builder, term, row) ? 0 : count_extra_columns(builder, row, info->parameter_count);
     if (extra < 0 || extra > 1)
         return origin_report(origin, err,
-                             "has %d coefficient(s), but \"%s\" takes %d, and a cutoff at most: no 1-4 parameters or "
-                             "cutoff for charges of its own; fix the row or give `coeffs`",
+                             "has %d coefficient(s), but \"%s\" takes %d, and a cutoff at most: no cutoff for "
+                             "charges of its own, and 1-4 parameters only with a \"charmm\" or \"force\" `switch`; fix "
+                             "the row or give `coeffs`",
                              row->count, info->name, info->parameter_count);
     for (int k = 0; k < info->parameter_count; k++) {
         const MdRange range = info->parameters[k].range;
@@ -117,7 +119,7 @@ static bool read_file_rows(Builder *builder, const Setting *setting, MdTerm *ter
         return setting_report(setting, builder->err, "`coeffs` is missing%s; add ( { between = [\"A\", \"B\"]; ... } )",
                               lammps_name ? ", and no data file gives Pair Coeffs" : "");
     builder->uses_file_coeffs[PAIR_COEFFS_TABLE] = true;
-    if (!check_file_coeffs(builder, setting, PAIR_COEFFS_TABLE, lammps_name))
+    if (!check_pair_mark(builder, setting, term, lammps_name))
         return false;
     for (int k = 0; k < table->count; k++)
         if (!read_file_row(builder, &table->rows[k], setting_real(setting, "cutoff"), term))
