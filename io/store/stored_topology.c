@@ -12,8 +12,16 @@
 #include "md/model/terms.h"
 
 #define MOLECULE_IDS "particles/molecule"
+#define NEEDS_TOPOLOGY "topology/from_prmtop"
 
-enum { BONDED_WIDTH = sizeof(MdBonded) / sizeof(int32_t) };
+/* A row is a type and four particles. */
+enum { BONDED_WIDTH = 5 };
+
+/* An input makes CMAP terms and exceptions anew, from its topology or its styles. */
+static bool is_stored(MdBondedKind kind)
+{
+    return kind < MD_BONDED_KINDS || kind == MD_SITES;
+}
 
 /* A row of coefficients is its two types, its count of numbers, and those. */
 enum { COEFFS_LEAD = 3, COEFFS_WIDTH = COEFFS_LEAD + MAX_COEFF_COLUMNS };
@@ -48,6 +56,26 @@ static bool put_coeffs(Store *store, const char *name, const CoeffsTable *table,
     return true;
 }
 
+static bool put_bonded(Store *store, const MdSystem *system, const TypeTables *types, MdBondedKind kind, MdError *err)
+{
+    const MdBondedList *bonded = &system->bonded[kind];
+    const Names names = names_of(kind);
+    const int type_count = type_tables_count(types, system, kind);
+    int32_t(*rows)[BONDED_WIDTH] = md_allocate(bonded->count, sizeof *rows, "writing a checkpoint", err);
+    if (!rows)
+        return false;
+    for (int64_t k = 0; k < bonded->count; k++) {
+        rows[k][0] = bonded->items[k].type % type_count;
+        memcpy(&rows[k][1], bonded->items[k].particle, sizeof *rows - sizeof **rows);
+    }
+    store_put(store, names.bonded, H5T_NATIVE_INT32, bonded->count, BONDED_WIDTH, rows);
+    store_put_attribute(store, names.bonded, "types", H5T_NATIVE_INT, 1, &type_count);
+    if (types && kind < MD_BONDED_KINDS && types->labels[kind])
+        store_put_strings(store, names.labels, type_count, MD_NAME_CAPACITY, *types->labels[kind]);
+    free(rows);
+    return true;
+}
+
 bool stored_topology_put(Store *store, const MdSystem *system, const TypeTables *types, MdError *err)
 {
     if (system->molecule &&
@@ -55,16 +83,11 @@ bool stored_topology_put(Store *store, const MdSystem *system, const TypeTables 
         return false;
     if (!stored_names_put(store, system, err))
         return false;
-    for (MdBondedKind kind = 0; kind < MD_BONDED_KINDS; kind++) {
-        const MdBondedList *bonded = &system->bonded[kind];
-        const Names names = names_of(kind);
-        if (bonded->count == 0)
-            continue;
-        store_put(store, names.bonded, H5T_NATIVE_INT32, bonded->count, BONDED_WIDTH, bonded->items);
-        store_put_attribute(store, names.bonded, "types", H5T_NATIVE_INT, 1, &bonded->type_count);
-        if (types && types->labels[kind])
-            store_put_strings(store, names.labels, bonded->type_count, MD_NAME_CAPACITY, *types->labels[kind]);
-    }
+    if (types && types->needs_topology)
+        store_put_group(store, NEEDS_TOPOLOGY);
+    for (MdBondedKind kind = 0; kind < MD_TOPOLOGY_KINDS; kind++)
+        if (is_stored(kind) && system->bonded[kind].count > 0 && !put_bonded(store, system, types, kind, err))
+            return false;
     for (int k = 0; types && k < COEFFS_TABLE_COUNT; k++) {
         const Names names = names_of(k);
         if (types->coeffs[k].count > 0 && !put_coeffs(store, names.coeffs, &types->coeffs[k], err))
@@ -78,7 +101,7 @@ static bool makes_sense(const MdSystem *system, MdBondedKind kind, const MdBonde
     bool sensible = item->type >= 0 && item->type < system->bonded[kind].type_count;
     for (int k = 0; k < md_bonded_size(kind); k++) {
         sensible &= item->particle[k] >= 0 && item->particle[k] < system->count;
-        for (int earlier = 0; earlier < k; earlier++)
+        for (int earlier = 0; earlier < k && kind != MD_SITES; earlier++)
             sensible &= item->particle[earlier] != item->particle[k];
     }
     return sensible;
@@ -94,15 +117,20 @@ static bool get_bonded(Store *store, const char *path, MdBondedKind kind, MdSyst
     if (system->comm)
         return structure_refuse_bonded(path, kind, err);
     const int64_t count = store_rows(store, names.bonded);
-    if (!(bonded->items = md_allocate(count, sizeof(MdBonded), "molecules", err)))
+    int32_t(*rows)[BONDED_WIDTH] = NULL;
+    if (!(bonded->items = md_allocate(count, sizeof(MdBonded), "molecules", err)) ||
+        !(rows = md_allocate(count, sizeof *rows, "molecules", err)))
         return false;
     bonded->count = count;
-    store_get(store, names.bonded, H5T_NATIVE_INT32, count * BONDED_WIDTH, bonded->items);
+    store_get(store, names.bonded, H5T_NATIVE_INT32, count * BONDED_WIDTH, rows);
+    for (int64_t k = 0; k < count; k++)
+        bonded->items[k] = (MdBonded){rows[k][0], {rows[k][1], rows[k][2], rows[k][3], rows[k][4]}};
+    free(rows);
     store_get_attribute(store, names.bonded, "types", H5T_NATIVE_INT, 1, &bonded->type_count);
     store_require(store, bonded->type_count > 0 && bonded->type_count <= MAX_BONDED_TYPES);
     for (int64_t k = 0; k < count && !store->failed; k++)
         store_require(store, makes_sense(system, kind, &bonded->items[k]));
-    if (!store_has(store, names.labels))
+    if (kind >= MD_BONDED_KINDS || !store_has(store, names.labels))
         return true;
     if (!(types->labels[kind] = md_allocate(bonded->type_count, MD_NAME_CAPACITY, "type labels", err)))
         return false;
@@ -146,8 +174,9 @@ bool stored_topology_get(Store *store, const char *path, MdSystem *system, TypeT
     }
     if (!stored_names_get(store, system, err))
         return false;
-    for (MdBondedKind kind = 0; kind < MD_BONDED_KINDS; kind++)
-        if (!get_bonded(store, path, kind, system, types, err))
+    types->needs_topology = store_has(store, NEEDS_TOPOLOGY);
+    for (MdBondedKind kind = 0; kind < MD_TOPOLOGY_KINDS; kind++)
+        if (is_stored(kind) && !get_bonded(store, path, kind, system, types, err))
             return false;
     for (int k = 0; k < COEFFS_TABLE_COUNT; k++) {
         const Names names = names_of(k);

@@ -37,6 +37,9 @@ bool structure_read_text(const char *path, StructureOptions options, Structure *
                          MdError *err);
 void structure_free(Structure *structure);
 
+/* An open box, for particles that came with none. */
+bool structure_box_around(MdSystem *system, MdUnitSystem units, MdError *err);
+
 /* Those that the first two lines of a text file name, as ours and LAMMPS's do. */
 MdUnitSystem structure_noted_units(const char *path, MdUnitSystem otherwise);
 

@@ -5,9 +5,14 @@
 
 #include "io/text/numbers.h"
 
+int type_tables_count(const TypeTables *tables, const MdSystem *system, MdBondedKind kind)
+{
+    return system->bonded[kind].type_count / (tables && tables->has_twins[kind] ? 2 : 1);
+}
+
 int type_tables_find(const TypeTables *tables, const MdSystem *system, MdBondedKind kind, const char *word)
 {
-    const int count = system->bonded[kind].type_count;
+    const int count = type_tables_count(tables, system, kind);
     int64_t number;
     if (text_to_integer(word, &number))
         return number >= 1 && number <= count ? (int)number - 1 : -1;
@@ -15,6 +20,11 @@ int type_tables_find(const TypeTables *tables, const MdSystem *system, MdBondedK
         if (strcmp(tables->labels[kind][type], word) == 0)
             return type;
     return -1;
+}
+
+bool coeffs_are_hybrid(const CoeffsTable *table)
+{
+    return table->count > 0 && table->rows[0].style[0] && strcmp(table->style_hint, "hybrid") == 0;
 }
 
 void coeffs_table_free(CoeffsTable *table)

@@ -68,7 +68,7 @@ static void describe_forces(const MdModel *model, const MdPlan *plan)
         printf("%s%s", count++ ? " + " : "", md_style_info(model->terms[k].style)->name);
     if (model->coulomb.method != MD_NO_COULOMB)
         printf("%scoulomb", count++ ? " + " : "");
-    for (MdBondedKind kind = 0; kind < MD_BONDED_KINDS; kind++)
+    for (MdBondedKind kind = 0; kind <= MD_CMAPS; kind++)
         if (model->molecules.terms[kind].style != MD_NO_BONDED_STYLE)
             printf("%s%s", count++ ? " + " : "", md_bonded_names(kind).several);
     if (model->term_count || model->coulomb.cutoff > 0) {
@@ -127,10 +127,39 @@ static void describe_electrons(const MdElectrons *electrons)
                electrons->grid[2]);
 }
 
-static void describe_molecules(const MdModel *model)
+static const char *style_name(const MdBondedTerm *term)
 {
+    return !term->coeffs || term->style == MD_NO_BONDED_STYLE ? "no force"
+           : term->style == MD_HYBRID                         ? "hybrid"
+                                                              : md_bonded_style_info(term->style)->name;
+}
+
+/* What only some force fields have, on a line of its own. */
+static void describe_further_lists(const MdModel *model)
+{
+    const MdBondedList *bonded = model->system.bonded, *exceptions = &bonded[MD_EXCEPTIONS];
+    long long excluded = 0;
+    for (int64_t k = 0; k < exceptions->count; k++) {
+        const double *p = model->molecules.terms[MD_EXCEPTIONS].coeffs[exceptions->items[k].type].parameters;
+        excluded += p[0] == 0 && p[1] == 0 && p[2] == 0 && p[3] == 0;
+    }
+    const long long counts[] = {bonded[MD_CMAPS].count, exceptions->count - excluded, excluded, bonded[MD_SITES].count};
+    static const char *const NAMES[] = {"CMAP terms", "1-4 pairs", "excluded pairs", "virtual sites"};
+    for (int k = 0, shown = 0; k < 4; k++)
+        if (counts[k] > 0)
+            printf("%s%lld %s", shown++ ? ", " : "\n           ", counts[k], NAMES[k]);
+}
+
+static void describe_molecules(const Input *input)
+{
+    const MdModel *model = &input->model;
     const MdMolecules *molecules = &model->molecules;
     const char *before = "Molecules  ";
+    if (input->types.needs_topology) {
+        const MdSystem *system = &model->system;
+        printf("Topology   prmtop: %d residues, with a Lennard-Jones table for %d species\n",
+               system->names[system->count - 1].residue_number, system->species_count);
+    }
     for (MdBondedKind kind = 0; kind < MD_BONDED_KINDS; kind++) {
         const MdBondedList *bonded = &model->system.bonded[kind];
         const MdBondedTerm *term = &molecules->terms[kind];
@@ -139,15 +168,15 @@ static void describe_molecules(const MdModel *model)
         long long held = 0;
         for (int64_t k = 0; term->coeffs && k < bonded->count; k++)
             held += term->coeffs[bonded->items[k].type].constrained;
-        printf("%s%lld %s (%s", before, (long long)bonded->count, md_bonded_names(kind).several,
-               term->coeffs ? md_bonded_style_info(term->style)->name : "no force");
+        printf("%s%lld %s (%s", before, (long long)bonded->count, md_bonded_names(kind).several, style_name(term));
         if (held > 0)
             printf(", %lld constrained", held);
         printf(")");
         before = ", ";
     }
+    describe_further_lists(model);
     const double *pair = molecules->special_pair, *coulomb = molecules->special_coulomb;
-    if (model->system.bonded[MD_BONDS].count > 0)
+    if (model->system.bonded[MD_BONDS].count > 0 && !input->types.needs_topology)
         printf("\n           1-2, 1-3 and 1-4 weights: pair %g, %g, %g; coulomb %g, %g, %g", pair[0], pair[1], pair[2],
                coulomb[0], coulomb[1], coulomb[2]);
     if (md_system_has_bonded(&model->system))
@@ -172,7 +201,7 @@ void describe_setup(const Input *input, const int64_t *populations, const MdDevi
     describe_field(input);
     describe_emitters(&input->model);
     describe_electrons(&input->model.electrons);
-    describe_molecules(&input->model);
+    describe_molecules(input);
     print_bytes("Memory     about ", plan->host_bytes + outputs_host_bytes(input));
     if (device->kind == MD_DEVICE_GPU)
         print_bytes(" on the host and ", plan->gpu_bytes);
