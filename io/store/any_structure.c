@@ -22,6 +22,16 @@ static void read_start(const char *path, char start[START_BYTES])
     fclose(file);
 }
 
+bool structure_is_stored(const char *path)
+{
+    static const char HDF5[] = "\x89HDF\r\n\x1a\n";
+    char start[START_BYTES] = "";
+    struct stat status;
+    if (stat(path, &status) == 0 && S_ISREG(status.st_mode))
+        read_start(path, start);
+    return memcmp(start, HDF5, sizeof HDF5 - 1) == 0;
+}
+
 static bool read_last_frame(const char *path, StructureOptions options, Structure *structure, MdError *warnings,
                             MdError *err)
 {
@@ -59,10 +69,9 @@ bool structure_read(const char *path, StructureOptions options, Structure *struc
     struct stat status;
     if (stat(path, &status) == 0 && S_ISFIFO(status.st_mode))
         return md_fail(err, MD_BAD_INPUT, "%s is a pipe, which cannot be read twice; save it to a file", path);
-    static const char HDF5[] = "\x89HDF\r\n\x1a\n";
     char start[START_BYTES] = "";
     read_start(path, start);
-    const bool done = memcmp(start, HDF5, sizeof HDF5 - 1) == 0
+    const bool done = structure_is_stored(path)
                           ? read_stored(path, options, structure, warnings, err)
                           : check_not_other_binary(path, start, sizeof start, err) &&
                                 structure_read_text(path, options, structure, warnings, err);

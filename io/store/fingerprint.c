@@ -102,7 +102,7 @@ static uint64_t hash_term(const MdTerm *term, int species_count)
 static uint64_t hash_molecules(const MdModel *model)
 {
     uint64_t hash = 0;
-    for (MdBondedKind kind = 0; kind < MD_BONDED_KINDS; kind++) {
+    for (MdBondedKind kind = 0; kind < MD_TOPOLOGY_KINDS; kind++) {
         const MdBondedList *bonded = &model->system.bonded[kind];
         const MdBondedCoeffs *coeffs = model->molecules.terms[kind].coeffs;
         for (int64_t k = 0; k < bonded->count; k++) {
@@ -113,6 +113,10 @@ static uint64_t hash_molecules(const MdModel *model)
         for (int type = 0; coeffs && type < bonded->type_count; type++) {
             add_reals(&hash, coeffs[type].parameters, sizeof coeffs->parameters / sizeof(double));
             add_word(&hash, coeffs[type].constrained);
+            if (model->molecules.terms[kind].style == MD_HYBRID)
+                add_word(&hash, coeffs[type].style);
+            if (kind == MD_CMAPS)
+                add_reals(&hash, coeffs[type].map, (int64_t)(coeffs[type].parameters[0] * coeffs[type].parameters[0]));
         }
     }
     return hash;
