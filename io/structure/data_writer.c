@@ -1,11 +1,14 @@
 /* Writes a LAMMPS data file. */
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "io/parallel/to_root.h"
 #include "io/structure/lammps_box.h"
+#include "io/structure/water_sites.h"
 #include "io/structure/writers.h"
 #include "md/model/bonded_styles.h"
+#include "md/model/memory.h"
 #include "md/model/tensor.h"
 #include "md/model/terms.h"
 
@@ -37,6 +40,14 @@ bool data_type_masses(const MdSystem *system, double *type_mass, MdError *err)
     return match_type_masses(system, type_mass, err) &&
            md_comm_combine(system->comm, MD_GREATEST, type_mass, system->species_count, err) &&
            match_type_masses(system, type_mass, err);
+}
+
+bool data_can_hold(const TypeTables *types, MdError *err)
+{
+    return !types || !types->needs_topology ||
+           md_fail(err, MD_BAD_INPUT,
+                   "a data file cannot hold a prmtop's exclusions, 1-4 pairs, CMAP terms or extra points; write .rst7, "
+                   ".pdb or .gro, and keep the topology");
 }
 
 /* Names go in comments, since LAMMPS before 2023 refuses a file with type labels. */
@@ -90,13 +101,13 @@ static void end_with_rotated(FILE *stream, double rotation[3][3], const double v
     fputc('\n', stream);
 }
 
-static void put_counts(FILE *stream, const MdSystem *system)
+static void put_counts(FILE *stream, const MdSystem *system, const TypeTables *types)
 {
     fprintf(stream, "%" PRId64 " atoms\n%d atom types\n", md_system_total(system), system->species_count);
     for (MdBondedKind kind = 0; kind < MD_BONDED_KINDS; kind++)
         if (system->bonded[kind].type_count > 0)
             fprintf(stream, "%" PRId64 " %s\n%d %s types\n", system->bonded[kind].count, md_bonded_names(kind).several,
-                    system->bonded[kind].type_count, md_bonded_names(kind).one);
+                    type_tables_count(types, system, kind), md_bonded_names(kind).one);
     fputc('\n', stream);
 }
 
@@ -107,6 +118,8 @@ static void put_coeffs(FILE *stream, const char *title, const CoeffsTable *table
         fprintf(stream, "%d", (row->a < row->b ? row->a : row->b) + 1);
         if (by_pair)
             fprintf(stream, " %d", (row->a < row->b ? row->b : row->a) + 1);
+        if (coeffs_are_hybrid(table))
+            writer_put_name(stream, row->style);
         for (int k = 0; k < row->count; k++)
             writer_put_number(stream, " ", row->values[k]);
         fputc('\n', stream);
@@ -127,13 +140,13 @@ static void put_types(FILE *stream, const MdSystem *system, const TypeTables *ty
             put_coeffs(stream, md_bonded_names(kind).title, &types->coeffs[kind], false);
 }
 
-static void put_bonded(FILE *stream, const MdSystem *system, MdBondedKind kind)
+static void put_bonded(FILE *stream, const MdSystem *system, const TypeTables *types, MdBondedKind kind)
 {
     const MdBondedList *bonded = &system->bonded[kind];
     if (bonded->count > 0)
         fprintf(stream, "\n%ss\n\n", md_bonded_names(kind).title);
     for (int64_t k = 0; k < bonded->count && !ferror(stream); k++) {
-        fprintf(stream, "%" PRId64 " %d", k + 1, bonded->items[k].type + 1);
+        fprintf(stream, "%" PRId64 " %d", k + 1, bonded->items[k].type % type_tables_count(types, system, kind) + 1);
         for (int place = 0; place < md_bonded_size(kind); place++)
             fprintf(stream, " %" PRId64, system->id[bonded->items[k].particle[place]]);
         fputc('\n', stream);
@@ -160,19 +173,20 @@ static void put_velocity_row(FILE *stream, int64_t k, void *context)
     end_with_rotated(stream, writer->rotation, writer->system->velocity[k]);
 }
 
-bool data_write(FILE *stream, const MdSystem *system, const TypeTables *types, MdUnitSystem units, MdError *err)
+static bool write_atoms_alone(FILE *stream, const MdSystem *system, const TypeTables *types, MdUnitSystem units,
+                              MdError *err)
 {
     DataWriter writer = {.system = system};
     const Contents *contents = &writer.contents;
     MdBox box;
     double type_mass[MD_MAX_SPECIES] = {0};
-    if (!writer_find_contents(system, units, &writer.contents, err) ||
+    if (!data_can_hold(types, err) || !writer_find_contents(system, units, &writer.contents, err) ||
         (contents->knows_masses && !data_type_masses(system, type_mass, err)) ||
         !lammps_box(system, units, &box, writer.rotation, err))
         return false;
 
     fprintf(stream, "LAMMPS data file from mdrun, units = %s\n\n", md_units(units)->name);
-    put_counts(stream, system);
+    put_counts(stream, system, types);
     put_box(stream, &box);
     if (contents->knows_masses)
         put_masses(stream, system, type_mass, units);
@@ -190,6 +204,20 @@ bool data_write(FILE *stream, const MdSystem *system, const TypeTables *types, M
     if (!to_root_as_text(system->comm, stream, system->count, put_velocity_row, &writer, err))
         return false;
     for (MdBondedKind kind = 0; kind < MD_BONDED_KINDS; kind++)
-        put_bonded(stream, system, kind);
+        put_bonded(stream, system, types, kind);
     return true;
+}
+
+bool data_write(FILE *stream, const MdSystem *system, const TypeTables *types, MdUnitSystem units, MdError *err)
+{
+    if (!has_water_sites(system))
+        return write_atoms_alone(stream, system, types, units, err);
+    MdSystem atoms = *system;
+    if (!(atoms.charge = md_allocate(system->count, sizeof *atoms.charge, "charges", err)))
+        return false;
+    memcpy(atoms.charge, system->charge, system->count * sizeof *atoms.charge);
+    drop_water_sites(&atoms);
+    const bool written = write_atoms_alone(stream, &atoms, types, units, err);
+    free(atoms.charge);
+    return written;
 }

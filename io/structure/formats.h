@@ -21,6 +21,7 @@ bool data_is_header_row(const TextRow *row);
 bool data_type_masses(const MdSystem *system, double *type_mass, MdError *err);
 
 /* On several ranks, the whole system goes to the root rank's stream. */
+bool data_can_hold(const TypeTables *types, MdError *err);
 bool data_write(FILE *stream, const MdSystem *system, const TypeTables *types, MdUnitSystem units, MdError *err);
 
 #endif
