@@ -1,25 +1,44 @@
 /* Bonded forces. */
 #include "cuda/forces/particle_loop.cuh"
+#include "cuda/particles/slot_rows.cuh"
 #include "md/forces/bonded/bonded.h"
 
-template <MdBondedKind KIND>
+template <bool HAS_BENT>
 struct BondedJob {
     BondedTable table;
     Images images;
+    BondedEnergies energies;
 
-    __device__ ForceSum operator()(const StepContext &c, int slot) const
+    __device__ ForceSum operator()(const StepContext &c, int slot, int lane, int lanes) const
     {
-        return bonded_forces(KIND, &table, &c.particles, c.control, &images, &c.integrator, c.pass.tally, slot);
+        const Metric metric = c.control->metric;
+        const BondedWorker worker = {&c.particles, &metric, &images, c.pass.tally, slot, lane, lanes};
+        BondedSum total = bonded_forces(&table, HAS_BENT, &worker, c.integrator.minimizes);
+        if (HAS_BENT) {
+            total.sum.force = sum_across(total.sum.force, lanes);
+            if (c.pass.tally != TALLY_NOTHING) {
+                sum_virial_across<TALLY_ALL>(total.sum, lanes);
+#pragma unroll
+                for (float &energy : total.energy)
+                    energy = sum_across(energy, lanes);
+            }
+        }
+        return keep_energies(&energies, lane == 0 ? c.pass.tally : TALLY_NOTHING, slot, total);
     }
 };
 
 void gpu_bonded_pass(Gpu &gpu, const Force &force, Pass pass)
 {
-    const BondedTable table = gpu.data_of<BondedTable>(force);
-    if (table.kind == MD_BONDS)
-        launch_particle_loop(gpu, BondedJob<MD_BONDS>{table, gpu.grid.images}, pass);
-    else if (table.kind == MD_ANGLES)
-        launch_particle_loop(gpu, BondedJob<MD_ANGLES>{table, gpu.grid.images}, pass);
+    constexpr int FEW_ITEMS = 8;
+    BondedTable table = gpu.data_of<BondedTable>(force);
+    table.bonds =
+        gpu.scratch<SlotRows>(force).follow(gpu, static_cast<const BondedTable *>(force.data)->bonds, pass.step);
+    const BondedEnergies energies = energies_in(&table, &gpu.arrays);
+    if (table.first)
+        launch_early_loop(gpu, BondedJob<true>{table, gpu.grid.images, energies}, pass,
+                          getenv("K_BL")                  ? atoi(getenv("K_BL"))
+                          : table.longest_row > FEW_ITEMS ? most_bonded_lanes(gpu.arrays.count)
+                                                          : 1);
     else
-        launch_particle_loop(gpu, BondedJob<MD_DIHEDRALS>{table, gpu.grid.images}, pass);
+        launch_early_loop(gpu, BondedJob<false>{table, gpu.grid.images, energies}, pass);
 }

@@ -5,10 +5,15 @@
 static __global__ void langevin_kernel(const __grid_constant__ StepContext c, const __grid_constant__ Coupling coupling,
                                        StepHalves halves, unsigned parts)
 {
+    const int64_t slot = index_from_last();
+    if (slot < c.particles.count) { /* Each would be asked for only after the one before had come. */
+        prefetch(&c.particles.velocity[slot]);
+        prefetch(&c.particles.built[slot]);
+        prefetch(&c.particles.position[slot]);
+    }
     await_previous_kernel();
     if (block_is_halted(c))
         return;
-    const int64_t slot = index_from_last();
     float sums[STEP_SUMS] = {};
     if (slot < c.particles.count)
         sums[SUM_HEAT] =
@@ -26,18 +31,28 @@ void gpu_langevin_step(Gpu &gpu, const StepOp &op, int64_t step)
                       halves_of(&op, step), op.parts);
 }
 
-static __global__ void book_heat_kernel(const __grid_constant__ PartialSums partials, Control *control, int64_t step)
+constexpr int BOOKING_WARPS = 8;
+
+static __global__ void book_heat_kernel(const double *parts, int blocks, Control *control, int64_t step)
 {
+    __shared__ double by_warp[BOOKING_WARPS];
     await_previous_kernel();
-    const double heat = total_of(partials, SUM_HEAT);
+    const int each = (blocks + BOOKING_WARPS - 1) / BOOKING_WARPS, first = threadIdx.x / WARP * each;
+    const double own = total_of(parts + first, min(each, blocks - first));
+    if (threadIdx.x % WARP == 0)
+        by_warp[threadIdx.x / WARP] = own;
+    __syncthreads();
+    const double heat = sum_across(by_warp[threadIdx.x % BOOKING_WARPS], BOOKING_WARPS);
     if (threadIdx.x == 0 && !is_halted(control, step))
         control->baths.reservoir -= heat;
 }
 
 void gpu_book_heat_step(Gpu &gpu, const StepOp &op, int64_t step)
 {
-    gpu.device.launch(book_heat_kernel, {1, WARP, 0}, take_partial_sums(gpu, op), gpu.control, step);
-    gpu.latest_only_reads = !gpu.grid.subdomain.is_shared; /* Ghosts would arrive in between. */
+    const PartialSums partials = take_partial_sums(gpu, op);
+    gpu.device.launch(book_heat_kernel, {1, BOOKING_WARPS * WARP, 0}, partials.of(SUM_HEAT), partials.blocks[SUM_HEAT],
+                      gpu.control, step);
+    gpu.device.latest_only_reads = true;
 }
 
 static __global__ void catch_up_kernel(Particles p, const Control *control,

@@ -6,7 +6,7 @@ constexpr int COUPLING_THREADS = STEP_SUMS * WARP; /* A warp for each sum. */
 
 static __device__ void add_partials(const PartialSums &partials, double sums[STEP_SUMS])
 {
-    const double total = total_of(partials, threadIdx.x / WARP);
+    const double total = total_of(partials.of(threadIdx.x / WARP), partials.blocks[threadIdx.x / WARP]);
     if (threadIdx.x % WARP == 0)
         sums[threadIdx.x / WARP] = total;
 }

@@ -264,11 +264,15 @@ static __global__ void __launch_bounds__(BRICK_THREADS, BRICKS_AT_ONCE)
         uint64_t masks[BRICK_WORD];
         find_hits(tile, candidates, own.position, limit, masks);
         strike(candidates, own.position, masks);
-        const Partners partners = partners_of(&specials, specials.first ? p.built[slot].particle : 0);
-        for (const Special *special = partners.first; special < partners.end; special++) {
-            const int other = p.slot_of[special->particle];
-            strike(candidates, find_in_tile(grid, first_slot, tile, place_of(&grid, p.anchor[other]), other).position,
-                   masks);
+        /* Finding a partner takes several loads in a row, so a particle's lanes each find one. */
+        const Partners partners = partners_of(&specials, specials.rows.first ? p.built[slot].particle : 0);
+        const unsigned own_lanes = ((1U << LANES) - 1) << threadIdx.x % WARP / LANES * LANES;
+        for (const PairEnd *next = partners.first; next < partners.end; next += LANES) {
+            const int left = partners.end - next, other = p.slot_of[next[min(work % LANES, left - 1)].particle];
+            const int found = find_in_tile(grid, first_slot, tile, place_of(&grid, p.anchor[other]), other).position;
+#pragma unroll 1
+            for (int lane = 0; lane < min(left, LANES); lane++)
+                strike(candidates, LANES == 1 ? found : __shfl_sync(own_lanes, found, lane, LANES), masks);
         }
         rotate_masks(masks);
         const int words = words_for(masks);

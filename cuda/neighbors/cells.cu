@@ -75,7 +75,13 @@ template <class Key>
 static void queue_sort(Gpu &gpu, Key *keys, int count, int *values)
 {
     const auto sort = [=](auto policy) { thrust::stable_sort_by_key(policy, keys, keys + count, values); };
+    /* The kernels around it depend on the box, so where that moves, only the sort comes again as it was. */
+    const bool stands_alone = gpu.setup->coupling.moves_box;
+    if (stands_alone)
+        gpu.device.flush();
     gpu.device.queue([=, &gpu](cudaStream_t) { with_thrust(gpu, sort); }, keys, count, values);
+    if (stands_alone)
+        gpu.device.flush();
 }
 
 /* Leaves the keys in order, and the old slots beside them. Thrust's radix sort takes a pass for each byte of a key, so

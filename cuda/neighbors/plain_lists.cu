@@ -1,6 +1,8 @@
 /* Builds plain neighbour lists: each thread searches the cells around its particle. */
 #include "cuda/runtime/gpu.cuh"
 
+constexpr int AT_ONCE = 8; /* Loads in flight. */
+
 static __global__ void __launch_bounds__(PLAIN_THREADS)
     build_plain(const __grid_constant__ Grid grid, Cells cells, Particles p, Specials specials, Lists lists,
                 Control *control, int64_t step)
@@ -27,14 +29,24 @@ static __global__ void __launch_bounds__(PLAIN_THREADS)
         for (Run run; search_next(&grid, &cells, &search, &run);) {
             const FixedPosition from =
                 grid.images.any ? position_in_image(&grid.images, own, reverse_entry(&grid.images, 0, run.image)) : own;
-#pragma unroll 2
-            for (int other = run.first; other < run.end; other++) {
-                const FixedPosition position = p.built[other];
-                const Vec3 d = separation(&grid.metric, tilted, from, position);
-                if (dot(d, d) <= grid.radius * grid.radius && (other | run.image) != slot &&
-                    !is_left_out(&partners, &grid.images, from, position) &&
-                    (!grid.folded || anchors_are_near(&grid, p.anchor[slot], p.anchor[other])))
-                    append(other | run.image);
+            for (int first = run.first; first < run.end; first += AT_ONCE) {
+                FixedPosition loaded[AT_ONCE];
+#pragma unroll
+                for (int k = 0; k < AT_ONCE; k++)
+                    loaded[k] = p.built[min(first + k, run.end - 1)];
+                unsigned hits = 0;
+#pragma unroll
+                for (int k = 0; k < AT_ONCE; k++) {
+                    const Vec3 d = separation(&grid.metric, tilted, from, loaded[k]);
+                    hits |= unsigned(first + k < run.end && dot(d, d) <= grid.radius * grid.radius) << k;
+                }
+                for (; hits; hits &= hits - 1) {
+                    const int other = first + __ffs(hits) - 1;
+                    if ((other | run.image) != slot &&
+                        !(partners.first && is_left_out(&partners, &grid.images, from, p.built[other])) &&
+                        (!grid.folded || anchors_are_near(&grid, p.anchor[slot], p.anchor[other])))
+                        append(other | run.image);
+                }
             }
         }
     }

@@ -107,8 +107,8 @@ void gpu_inspect_step(Gpu &gpu, const StepOp &, int64_t step)
         gpu.setup->needs.starts_early && gpu.setup->needs.neighbors == 0; /* A shortfall would skip it. */
     if (gpu.owes_inspection)
         return;
-    launch_inspection(gpu, step, gpu.latest_only_reads);
-    gpu.latest_only_reads = gpu.arrays.count > 0;
+    launch_inspection(gpu, step, gpu.device.latest_only_reads);
+    gpu.device.latest_only_reads = gpu.arrays.count > 0;
 }
 
 void pay_owed_inspection(Gpu &gpu, int64_t step)

@@ -22,11 +22,6 @@ struct Neighborhood {
     bool precedes_inspection;
 };
 
-__device__ inline void prefetch(const void *address)
-{
-    asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
-}
-
 /* Calls `visit` on each word of a list. The next is on its way to a register, and a later one to the cache. */
 template <class Visit>
 __device__ inline void for_each_word(const Lists &lists, int work, Visit visit)
@@ -169,11 +164,7 @@ class BrickWalk
 
 inline Neighborhood neighborhood_of(Gpu &gpu, const FixedPosition *positions)
 {
-    return {gpu.lists,
-            gpu.grid.images,
-            positions,
-            100 * gpu.grid.radius,
-            std::exchange(gpu.latest_only_reads, false),
+    return {gpu.lists,          gpu.grid.images, positions, 100 * gpu.grid.radius, gpu.device.latest_only_reads,
             gpu.owes_inspection};
 }
 

@@ -84,8 +84,8 @@ static void add_force(Backend *backend, int index, Pass pass)
 static void run(Backend *backend, const StepOp *op, int64_t step)
 {
 #define AS_ENTRY(id, prefix) gpu_##prefix##_step,
-    static void (*const STEPS[])(Gpu &, const StepOp &, int64_t) = {STEP_KINDS(AS_ENTRY) gpu_close_water_step,
-                                                                    gpu_open_water_step};
+    static void (*const STEPS[])(Gpu &, const StepOp &, int64_t) = {STEP_KINDS(AS_ENTRY) gpu_close_rigid_step,
+                                                                    gpu_open_rigid_step, gpu_langevin_rigid_step};
 #undef AS_ENTRY
     Gpu &gpu = gpu_of(backend);
     STEPS[op->kind](gpu, *op, step - gpu.epoch);
@@ -134,7 +134,7 @@ static void allocate(Gpu &gpu, int count)
     reserve_status(gpu);
     reserve_thermo(gpu);
     upload_tables(gpu);
-    gpu.fuses_water = find_dry_particles(gpu, count) && !getenv("K_NOFUSE");
+    gpu.fuses_constraints = find_free_particles(gpu, count) && !getenv("K_NOFUSE");
     gpu.device.replays = count < FEW_PARTICLES && !gpu.setup->model->system.comm && !getenv("K_NOREPLAY");
 }
 

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstdio>
+#include <thread>
 #include <utility>
 
 #include "md/backend.h"
@@ -66,9 +67,7 @@ void Device::open(int index)
     if (check(cudaSetDevice(index)) && check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking)) &&
         check(cudaFuncGetAttributes(&attributes, do_nothing)))
         kernels_await = attributes.ptxVersion >= 90;
-    /* Simulations side by side may outnumber the cores, so a thread that waits must give way. */
-    if (stream && ++open_devices == 2 && !getenv("K_SPIN"))
-        check(cudaSetDeviceFlags(cudaDeviceScheduleYield));
+    open_devices += stream != nullptr;
     /* The side stream's short kernels go first, as room comes free among the main stream's long ones. */
     int lowest = 0, highest = 0;
     if (ok() && check(cudaDeviceGetStreamPriorityRange(&lowest, &highest)))
@@ -78,6 +77,13 @@ void Device::open(int index)
     const int declared_in_kernels = 2048;
     if (ok() && check(cudaDeviceGetAttribute(&shared_bytes_of_card, cudaDevAttrMaxSharedMemoryPerBlockOptin, index)))
         most_shared_bytes = shared_bytes_of_card - declared_in_kernels;
+}
+
+/* Beside other simulations, a kernel that waits for its turn would only take their room. */
+bool Device::overlaps_kernels() const
+{
+    static const bool K = getenv("K_PDL");
+    return kernels_await && (K || open_devices == 1);
 }
 
 void Device::select()
@@ -153,6 +159,20 @@ void Device::wait()
     flush();
     if (ok())
         check(cudaStreamSynchronize(stream));
+}
+
+void Device::wait_until(const volatile int64_t &on_host, int64_t value)
+{
+    flush();
+    for (unsigned spins = 1; ok() && on_host != value; spins++) {
+        const bool is_shared = open_devices > 1; /* Simulations side by side may outnumber the cores. */
+        if (is_shared)
+            std::this_thread::yield();
+        if (spins % (is_shared ? 1 << 13 : 1 << 22) == 0)
+            if (const cudaError_t status = cudaStreamQuery(stream); status != cudaErrorNotReady)
+                check(status);
+    }
+    std::atomic_thread_fence(std::memory_order_acquire);
 }
 
 void Device::copy(void *to, const void *from, size_t bytes)

@@ -65,6 +65,11 @@ __device__ inline void await_previous_kernel()
     allow_next_kernel();
 }
 
+__device__ inline void prefetch(const void *address)
+{
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+}
+
 __device__ inline int64_t thread_index()
 {
     return int64_t(blockIdx.x) * blockDim.x + threadIdx.x;
@@ -99,6 +104,8 @@ class Device
     size_t peak_bytes = 0;
     size_t most_shared_bytes = 0; /* That a block may ask for at its launch. */
     bool replays = false;
+    /* Set after a launch whose kernel moves no particle: a force's kernel may then begin beside it. */
+    bool latest_only_reads = false;
     Replay replay;
 
     void open(int index);
@@ -113,6 +120,7 @@ class Device
     bool check(cudaError_t status);
     void flush(); /* Issues the work that has been held back. The next two do it too. */
     void wait();
+    void wait_until(const volatile int64_t &on_host, int64_t value); /* Sooner, if the last kernel writes that. */
     void copy(void *to, const void *from, size_t bytes);
     void fill(void *memory, int byte, size_t bytes);
 
@@ -166,6 +174,7 @@ class Device
     {
         if (!ok() || shape.blocks == 0)
             return;
+        latest_only_reads = false;
         allow_shared(reinterpret_cast<const void *>(kernel), shape.shared_bytes);
         queue(
             [=](cudaStream_t on) {
@@ -173,7 +182,7 @@ class Device
                 cudaLaunchAttribute overlap = {cudaLaunchAttributeProgrammaticStreamSerialization};
                 overlap.val.programmaticStreamSerializationAllowed = 1;
                 config.attrs = &overlap;
-                config.numAttrs = kernels_await && (!replay.is_capturing || CUDART_VERSION >= 12030);
+                config.numAttrs = overlaps_kernels() && (!replay.is_capturing || CUDART_VERSION >= 12030);
                 check(cudaLaunchKernelEx(&config, kernel, arguments...));
             },
             kernel, shape, arguments...);
@@ -195,6 +204,7 @@ class Device
     void *reserve_bytes(void *old, size_t bytes, const char *what, Memory memory);
     void *enlarge_bytes(void *old, size_t bytes, const char *what);
     void release(void *block);
+    bool overlaps_kernels() const;
     void record(cudaEvent_t event);
     void await(cudaEvent_t event);
     void allow_shared(const void *kernel, size_t bytes);

@@ -12,6 +12,11 @@ struct PartialSums {
     double *values; /* [sum][stride] */
     int stride;
     int blocks[STEP_SUMS]; /* How many blocks have left each sum. */
+
+    __host__ __device__ const double *of(int sum) const
+    {
+        return &values[int64_t(sum) * stride];
+    }
 };
 
 /* What picks the particles that go to other ranks. */
@@ -26,6 +31,7 @@ struct HaloWork {
 struct Status {
     Control control;
     int64_t list_nanoseconds;
+    int64_t fetches; /* The last word to arrive. */
 };
 
 struct Gpu : Backend {
@@ -37,7 +43,10 @@ struct Gpu : Backend {
     Arrays arrays;
     Status *status, *pinned_status;
     Control *control; /* That of the status. */
-    int64_t epoch;    /* Kernels count steps from here. It is even, so that twins keep their turns. */
+    Control *staged;  /* In the host's memory, on its way to the GPU. */
+    bool is_staged;
+    int64_t fetches;
+    int64_t epoch; /* Kernels count steps from here. It is even, so that twins keep their turns. */
     int64_t next_step;
 
     Grid grid;
@@ -45,14 +54,13 @@ struct Gpu : Backend {
     uint64_t *keys; /* Narrower keys use its first part. */
     char *sort_space;
     Lists lists;
-    int64_t builds;         /* So that a force can tell when its own indices into the lists are out of date. */
-    bool latest_only_reads; /* The latest kernel moves no particle, so a loop over pairs may begin beside it. */
+    int64_t builds; /* So that a force can tell when its own indices into the lists are out of date. */
     bool owes_inspection;
     Halo halo;
     HaloWork halo_work;
 
-    const int *dry_particles; /* Those that are not in rigid water. */
-    int dry_count;
+    const int *free_particles; /* Those that no constraint holds. */
+    int free_count;
 
     PartialSums partials;
     size_t partial_room;
@@ -112,8 +120,9 @@ FORCE_KINDS(AS_DECLARATION)
 #undef AS_DECLARATION
 #define AS_DECLARATION(id, prefix) void gpu_##prefix##_step(Gpu &gpu, const StepOp &op, int64_t step);
 STEP_KINDS(AS_DECLARATION)
-AS_DECLARATION(, close_water)
-AS_DECLARATION(, open_water)
+AS_DECLARATION(, close_rigid)
+AS_DECLARATION(, open_rigid)
+AS_DECLARATION(, langevin_rigid)
 #undef AS_DECLARATION
 
 /* runtime/arrays.cu */
@@ -154,8 +163,8 @@ void build_brick_lists(Gpu &gpu, int64_t step);
 /* neighbors/strays.cu */
 void pay_owed_inspection(Gpu &gpu, int64_t step);
 
-/* integrate/constraints/rigid_water.cu. False where its kernels would not serve. */
-bool find_dry_particles(Gpu &gpu, int count);
+/* integrate/constraints/fused.cu. False where its kernels would not serve. */
+bool find_free_particles(Gpu &gpu, int count);
 
 /* integrate/thermostat.cu */
 void read_sums(Gpu &gpu, double sums[STEP_SUMS]);

@@ -6,7 +6,7 @@
 
 /* Making a graph costs about as much as issuing its work this many times. */
 static const int TIMES_BEFORE_CAPTURE = getenv("K_TIMES") ? atoi(getenv("K_TIMES")) : 6;
-constexpr size_t FEWEST_PIECES = 3, MOST_KNOWN = 512;
+constexpr size_t MOST_KNOWN = 512;
 static long K_live, K_graph, K_made;
 static struct KStats {
     ~KStats()
@@ -36,7 +36,7 @@ cudaError_t Replay::capture(cudaStream_t stream, const std::vector<std::function
     cudaGraph_t captured = nullptr;
     if ((status = cudaStreamEndCapture(stream, &captured)) != cudaSuccess)
         return status;
-    status = cudaGraphInstantiate(&graph, captured, 0);
+    status = cudaGraphInstantiate(&graph, captured, getenv("K_NOPRIO") ? 0 : cudaGraphInstantiateFlagUseNodePriority);
     cudaGraphDestroy(captured);
     K_made++;
     return status;
@@ -47,7 +47,7 @@ cudaError_t Replay::flush(cudaStream_t stream, bool stands_alone)
     /* A piece may flush, or even forget. */
     const auto work = std::exchange(held, {});
     const std::string spelled = std::exchange(key, {});
-    if (stands_alone && work.size() >= FEWEST_PIECES) {
+    if (stands_alone) {
         if (known.size() == MOST_KNOWN)
             forget();
         Known &entry = known[spelled];

@@ -1,6 +1,7 @@
 /* Carries the control between host and GPU, and moves the epoch along with the steps. Kernels do it sooner than copies
  * would. */
 #include <algorithm>
+#include <utility>
 
 #include "cuda/runtime/gpu.cuh"
 
@@ -21,10 +22,10 @@ static __host__ __device__ void move_epoch(Control &control, int64_t steps)
     control.stray_step -= steps;
 }
 
-static __global__ void store_kernel(const __grid_constant__ Control value, Control *control)
+static __global__ void store_kernel(const Control *staged, Control *control)
 {
     await_previous_kernel();
-    copy_word(&value, control);
+    copy_word(staged, control);
 }
 
 static __global__ void epoch_kernel(Status *status, int64_t steps, Status *on_host)
@@ -33,8 +34,14 @@ static __global__ void epoch_kernel(Status *status, int64_t steps, Status *on_ho
     if (threadIdx.x == 0)
         move_epoch(status->control, steps);
     __syncthreads();
-    if (on_host)
+    if (!on_host)
+        return;
+    if (threadIdx.x < offsetof(Status, fetches) / sizeof(uint64_t))
         copy_word(status, on_host);
+    __threadfence_system();
+    __syncthreads();
+    if (threadIdx.x == 0)
+        on_host->fetches = ++status->fetches;
 }
 
 static __global__ void clock_kernel(Status *status, int sign)
@@ -50,6 +57,9 @@ void reserve_status(Gpu &gpu)
     gpu.device.reserve(gpu.status, 1, "the step's control");
     gpu.device.zero(gpu.status, sizeof(Status));
     gpu.device.reserve(gpu.pinned_status, 1, "the step's control", Memory::ON_HOST);
+    gpu.device.reserve(gpu.staged, 1, "the step's control", Memory::ON_HOST);
+    if (gpu.device.ok())
+        *gpu.pinned_status = {};
     gpu.control = reinterpret_cast<Control *>(gpu.status);
 }
 
@@ -62,22 +72,23 @@ static void queue_epoch(Gpu &gpu, Status *on_host)
 {
     gpu.device.launch(epoch_kernel, WORD_BY_WORD<Status>, gpu.status, next_epoch(gpu) - gpu.epoch, on_host);
     gpu.epoch = next_epoch(gpu);
-    gpu.latest_only_reads = false;
 }
 
-/* It is seldom the same twice, so it stays out of the graphs. */
 void store_control(Gpu &gpu, Control control)
 {
+    if (std::exchange(gpu.is_staged, true))
+        gpu.device.wait();
     move_epoch(control, gpu.epoch = next_epoch(gpu));
-    gpu.device.flush();
-    gpu.device.launch(store_kernel, WORD_BY_WORD<Control>, control, gpu.control);
-    gpu.device.flush();
+    if (gpu.device.ok())
+        *gpu.staged = control;
+    gpu.device.launch(store_kernel, WORD_BY_WORD<Control>, gpu.staged, gpu.control);
 }
 
 void fetch_control(Gpu &gpu, Control &control)
 {
     queue_epoch(gpu, gpu.pinned_status);
-    gpu.device.wait();
+    gpu.device.wait_until(gpu.pinned_status->fetches, ++gpu.fetches);
+    gpu.is_staged = false;
     if (!gpu.device.ok())
         return;
     control = gpu.pinned_status->control;

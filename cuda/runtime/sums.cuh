@@ -66,12 +66,10 @@ class BlockSums
     }
 };
 
-/* The whole warp calls this, and gets what all blocks have left of sum k. */
-__device__ inline double total_of(const PartialSums &partials, int k)
+/* The whole warp calls this, and gets the sum of what the blocks have left. */
+__device__ inline double total_of(const double *values, int blocks)
 {
     constexpr int AT_ONCE = 16; /* Loads in flight. */
-    const int blocks = partials.blocks[k];
-    const double *values = &partials.values[int64_t(k) * partials.stride];
     double mine = 0;
 #pragma unroll 1
     for (int first = threadIdx.x % WARP; first < blocks; first += AT_ONCE * WARP) {

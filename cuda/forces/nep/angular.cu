@@ -53,7 +53,6 @@ struct AngularThread {
             coefficients = shared;
             free_shared = shared + loads;
         }
-        prefetch(&c.neighborhood.positions[c.slot_ahead(slot + 1)]);
         for (int k = 0; k < count; k += 2)
             prefetch(c.scratch.near_entry(place, k));
         return true;
@@ -185,19 +184,23 @@ static __global__ void __launch_bounds__(NEP_THREADS, 2) partials_kernel(const _
     const int64_t threads = int64_t(c.scratch.places) << c.nep.group_bits;
 #pragma unroll
     for (int k = 0; k < LOADS; k++)
-        prefetch(&c.scratch.moments[k * threads + thread_index()]);
+        if (!(c.knob & 2))
+            prefetch(&c.scratch.moments[k * threads + thread_index()]);
     AngularThread<S> self = {c};
     if (!self.begin())
         return;
     for (int word = 0; self.slot >= 0 && 32 * word < PLAIN_WORD * c.neighborhood.lists.capacity; word++) {
         prefetch(&c.scratch.near_bits[word * c.scratch.slots + self.slot]);
-        prefetch(&c.scratch.near_bits[word * c.scratch.slots + c.slot_ahead(self.slot)]);
     }
     const OwnSeries<S> series(self);
     if (WHOLE)
         series.stage();
+    if (c.knob & 8 && self.slot >= 0) /* Brings the row in ahead of the partial stores. */
+        for (int k = 0; k < self.count; k += 4)
+            prefetch(&c.partials[int64_t(self.slot) * c.capacity + k]);
     /* A function that only pads the group has moments of 0, and so weights of 0. */
-    const Loaded<S::GROUP * S::MOMENTS> moments(&c.scratch.moments[self.thread], threads);
+    Loaded<S::GROUP * S::MOMENTS> moments;
+    moments.stream_in(&c.scratch.moments[self.thread], threads);
     float weights[S::GROUP * S::MOMENTS];
 #pragma unroll
     for (int n = 0; n < S::GROUP; n++)
@@ -219,13 +222,22 @@ static __global__ void __launch_bounds__(NEP_THREADS, 2) partials_kernel(const _
         for (int distance = 1; distance < 1 << c.nep.group_bits; distance *= 2)
             p = plus(p, vec3(__shfl_xor_sync(WHOLE_WARP, p.x, distance), __shfl_xor_sync(WHOLE_WARP, p.y, distance),
                              __shfl_xor_sync(WHOLE_WARP, p.z, distance)));
+        const PackedVector packed = PackedVector::of(p);
         total = plus(total, p);
         /* Its place in the neighbour's row is the number of near atoms before it in the neighbour's list. */
         const int other = near.listed.entry & c.neighborhood.images.slot_mask,
                   index = near.listed.reverse >> ELEMENT_BITS;
-        if (near.exists && self.group == 0 && other < c.owned)
-            c.partials[int64_t(other) * c.capacity + word.before + __popc(word.bits & ((1U << index % 32) - 1))] =
-                vec4(p, 0);
+        PackedVector *to =
+            &c.partials[int64_t(other) * c.capacity + word.before + __popc(word.bits & ((1U << index % 32) - 1))];
+        if (near.exists && self.group == 0 && other < c.owned) {
+            if (c.knob & 1)
+                asm volatile("st.global.L1::no_allocate.L2::cache_hint.v2.u32 [%0], {%1, %2}, %3;" ::"l"(to),
+                             "r"(packed.low), "r"(packed.high), "l"(0x14F0000000000000));
+            else if (c.knob & 4)
+                __stcg(reinterpret_cast<uint2 *>(to), {packed.low, packed.high});
+            else
+                *to = packed;
+        }
     });
     if (self.slot >= 0 && self.group == 0)
         c.own[self.slot] = vec4(total, descriptor(c.scratch.descriptors(self.place), c.nep.descriptors));

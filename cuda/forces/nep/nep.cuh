@@ -68,6 +68,33 @@ struct NepScratch {
     }
 };
 
+/* A partial in half the room of floats: three parts of 19 bits, over 7 bits of the largest one's exponent. */
+struct __align__(8) PackedVector
+{
+    uint32_t low, high;
+
+    static constexpr int LEAST_EXPONENT = 64;
+
+    /* Also rounds `v` to what is kept. */
+    __device__ static PackedVector of(Vec3 & v)
+    {
+        const float largest = fmaxf(fmaxf(fabsf(v.x), fabsf(v.y)), fabsf(v.z)) * (1 + 0x1p-17F);
+        const uint32_t exponent = min(max(bits_of(largest) >> 23, LEAST_EXPONENT), LEAST_EXPONENT + 127);
+        const float rounder = float_of((exponent + 6) << 23 | 1 << 22); /* Adding it leaves a part in the last bits. */
+        const Vec3 shifted = vec3(v.x + rounder, v.y + rounder, v.z + rounder);
+        v = vec3(shifted.x - rounder, shifted.y - rounder, shifted.z - rounder);
+        const uint32_t x = bits_of(shifted.x), y = bits_of(shifted.y), z = bits_of(shifted.z);
+        return {x << 13 | (z & 0x1fff), y << 13 | (z >> 13 & 0x3f) << 7 | (exponent - LEAST_EXPONENT)};
+    }
+
+    __device__ Vec3 unpacked() const
+    {
+        const float unit = float_of(((high & 0x7f) + LEAST_EXPONENT - 17) << 23);
+        const int32_t z = int32_t(high >> 7 << 26) >> 13 | (low & 0x1fff);
+        return scaled(vec3(float(int32_t(low) >> 13), float(int32_t(high) >> 13), float(z)), unit);
+    }
+};
+
 /* What all of its kernels get. */
 struct NepContext {
     Nep nep;
@@ -76,8 +103,8 @@ struct NepContext {
     Control *control;
     int64_t step;
     int owned, listed, capacity;
-    int lookahead;  /* Slots from an atom to its last neighbours, roughly. */
-    Vec4 *partials; /* [slot][neighbour]: p_ji. */
+    int knob;
+    PackedVector *partials; /* [slot][neighbour]: p_ji. */
     Vec4 *own;
     Vec4 *series;
     /* With several elements, a neighbour's series is seldom in the cache. So p_ij then includes the radial part. */
@@ -86,12 +113,6 @@ struct NepContext {
     __device__ int element_of(int slot) const
     {
         return nep.element_of[species_of(neighborhood.positions[slot].type_charge)];
-    }
-
-    /* A warp waits for the slowest of its scattered loads. So atoms bring their later neighbours into the cache. */
-    __device__ int slot_ahead(int slot) const
-    {
-        return min(int64_t(slot) + lookahead, int64_t(listed - 1));
     }
 
     __device__ int64_t first_word(int slot) const
@@ -128,6 +149,16 @@ struct Loaded {
 #pragma unroll
         for (int k = 0; k < N; k += 4) {
             const float4 four = static_cast<const float4 *>(from)[k / 4 * stride];
+            at[k] = four.x, at[k + 1] = four.y, at[k + 2] = four.z, at[k + 3] = four.w;
+        }
+    }
+
+    /* For numbers that are read once, and should not crowd the cache. */
+    __device__ void stream_in(const float4 *from, int64_t stride)
+    {
+#pragma unroll
+        for (int k = 0; k < N; k += 4) {
+            const float4 four = __ldcs(&from[k / 4 * stride]);
             at[k] = four.x, at[k + 1] = four.y, at[k + 2] = four.z, at[k + 3] = four.w;
         }
     }

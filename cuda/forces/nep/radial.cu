@@ -99,7 +99,6 @@ static __device__ bool sum_and_sift(const NepContext &c)
         prefetch(&lists.words[word_at(k)]);
         prefetch(&c.scratch.reverse[word_at(k)]);
     };
-    prefetch(&c.neighborhood.positions[c.slot_ahead(slot)]);
     constexpr int PREFETCHED_WORDS = 6;
     for (int k = 1; k < PREFETCHED_WORDS; k++)
         prefetch_word(k);

@@ -8,7 +8,7 @@ struct Atom {
     FixedPosition position;
     Metric metric;
     NeighborCounts counts;
-    const Vec4 *partials;
+    const PackedVector *partials;
     const float4 *series;
 };
 
@@ -74,19 +74,20 @@ static __device__ ForceSum total_force(const NepContext &c, Tally tally, int slo
                        series};
     const Vec4 own = c.own[slot];
     ForceSum force_sum = {own.xyz, own.w};
-    prefetch(&c.neighborhood.positions[c.slot_ahead(slot)]);
-    for (int k = 0; k < c.nep.elements * series_length(BASIS) / 4; k += 4)
-        prefetch(c.series_of(c.slot_ahead(slot), 0, BASIS) + k);
     for (int k = 0; k < atom.counts.near; k += 4)
         prefetch(&atom.partials[k]);
     add_radial_forces<BASIS, ALLOY>(c, atom, tally, force_sum);
     if (tally == TALLY_NOTHING) {
-#pragma unroll 8
-        for (int k = 0; k < atom.counts.near; k++)
-            force_sum.force = minus(force_sum.force, Vec4(atom.partials[k]).xyz);
+#pragma unroll 4
+        for (int k = 0; k < atom.counts.near; k += 2) {
+            const uint4 two = __ldcs(reinterpret_cast<const uint4 *>(&atom.partials[k]));
+            force_sum.force = minus(force_sum.force, PackedVector{two.x, two.y}.unpacked());
+            if (k + 1 < atom.counts.near)
+                force_sum.force = minus(force_sum.force, PackedVector{two.z, two.w}.unpacked());
+        }
     } else {
         for_each_near(c, atom, [&](int k, int, Vec3 d) {
-            const Vec3 pull = scaled(Vec4(atom.partials[k]).xyz, -1);
+            const Vec3 pull = scaled(atom.partials[k].unpacked(), -1);
             force_sum.force = plus(force_sum.force, pull);
             add_pull_virial(&force_sum, tally, d, pull);
         });

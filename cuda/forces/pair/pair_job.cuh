@@ -70,7 +70,7 @@ struct PairJob : ForceJob<TALLIED> {
     }
 };
 
-/* Energies are rare enough for the general kernel. */
+/* Energies are rare enough for the general kernel, except beside steps as cheap as those of a pure LJ liquid. */
 template <template <Formula, Mixture, Tally> class Job, Mixture SIMPLEST, Formula FORMULA>
 void launch_formula(Gpu &gpu, const PairTerm &term, Pass pass)
 {
@@ -83,6 +83,9 @@ void launch_formula(Gpu &gpu, const PairTerm &term, Pass pass)
             if (term.species <= 2 && !term.shifts_force)
                 return term.species == 1 ? launch(Job<FORMULA, SIMPLEST, tally.value>(gpu, term))
                                          : launch(Job<FORMULA, TWO_SPECIES, tally.value>(gpu, term));
+        if constexpr (tally.value == TALLY_ALL && SIMPLEST == ONE_SPECIES && FORMULA == FORMULA_LJ)
+            if (term.species == 1 && !term.shifts_force)
+                return launch(Job<FORMULA, ONE_SPECIES, TALLY_ALL>(gpu, term));
         launch(Job<FORMULA, ANY_SPECIES, tally.value>(gpu, term));
     });
 }

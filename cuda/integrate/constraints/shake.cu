@@ -1,5 +1,6 @@
-/* Constraints: a thread for each rigid water, and a thread for each constraint of the other clusters. */
+/* Constraints: a thread for each rigid water and each star, and a thread for each constraint of the other clusters. */
 #include "cuda/integrate/constraints/dense_solve.cuh"
+#include "cuda/integrate/constraints/one_thread.cuh"
 #include "cuda/runtime/gpu.cuh"
 
 constexpr int CONSTRAINT_THREADS = 128;
@@ -14,13 +15,18 @@ struct ConstraintContext {
 
 template <ConstraintProblem PROBLEM>
 static __global__ void __launch_bounds__(CONSTRAINT_THREADS)
-    constrain_waters(const __grid_constant__ ConstraintContext c)
+    constrain_simply(const __grid_constant__ ConstraintContext c)
 {
     await_previous_kernel();
     const int64_t cluster = thread_index();
     const ConstraintPass pass = {PROBLEM, c.pass.step, c.pass.dt, c.pass.tally};
-    if (cluster < c.clusters.first_of_kind[SMALL_CLUSTERS] && !is_halted(c.control, pass.step))
-        constrain_water(&c.particles, c.control, &c.images, &c.clusters, &pass, cluster);
+    if (cluster >= c.clusters.first_of_kind[SMALL_CLUSTERS] || is_halted(c.control, pass.step))
+        return;
+    if (cluster < c.clusters.first_of_kind[STAR_CLUSTERS])
+        return constrain_water(&c.particles, c.control, &c.images, &c.clusters, &pass, cluster);
+    Constraint sides[STAR_ARMS];
+    const int arms = load_star(c.clusters, cluster, sides);
+    constrain_star(&c.particles, c.control, &c.images, sides, arms, &pass, c.clusters.tolerance, cluster);
 }
 
 /* Whether it holds for all N threads of this cluster. */
@@ -91,10 +97,10 @@ static void constrain(Gpu &gpu, ConstraintProblem problem, const StepOp &op, int
         return thread_for_each(threads_each * (clusters.first_of_kind[kind + 1] - clusters.first_of_kind[kind]),
                                CONSTRAINT_THREADS);
     };
-    const auto waters = pass.problem == SOLVE_POSITIONS    ? constrain_waters<SOLVE_POSITIONS>
-                        : pass.problem == SOLVE_VELOCITIES ? constrain_waters<SOLVE_VELOCITIES>
-                                                           : constrain_waters<SOLVE_FORCES>;
-    gpu.device.launch(waters, shape(WATER_CLUSTERS, 1), context);
+    const auto simple = pass.problem == SOLVE_POSITIONS    ? constrain_simply<SOLVE_POSITIONS>
+                        : pass.problem == SOLVE_VELOCITIES ? constrain_simply<SOLVE_VELOCITIES>
+                                                           : constrain_simply<SOLVE_FORCES>;
+    gpu.device.launch(simple, thread_for_each(clusters.first_of_kind[SMALL_CLUSTERS], CONSTRAINT_THREADS), context);
     gpu.device.launch(constrain_clusters<FEW_COUPLED>, shape(SMALL_CLUSTERS, FEW_COUPLED), context, SMALL_CLUSTERS);
     gpu.device.launch(constrain_clusters<MAX_COUPLED>, shape(LARGE_CLUSTERS, MAX_COUPLED), context, LARGE_CLUSTERS);
 }
