@@ -29,11 +29,13 @@ static void build_model(Builder *builder, OutputSettings *output)
         /* A term that failed might have given the masses. */
         builder->has_terms = build_terms(builder);
         if (builder->has_terms && knows_sites && knows_emitters) {
-            build_masses_and_charges(builder);
+            if (!has_topology(builder))
+                build_masses_and_charges(builder);
             review_charges(builder);
             check_uncovered_pairs(builder);
         }
         const bool has_molecules = build_molecules(builder);
+        build_hydrogen_mass(builder);
         check_many_body_weights(builder);
         builder->has_groups = knows_sites && knows_emitters && build_copies(builder) &&
                               add_water_sites(builder, has_molecules) && add_emitted_particles(builder) &&

@@ -32,7 +32,13 @@ static const Key LATTICE[] = {
 static const Key SYSTEM[] = {
     {"file", KEY_PATH,
      .help = "LAMMPS data, extended XYZ, a checkpoint, or the last frame of an H5MD trajectory; told apart by content. "
-             "Give this or `lattice`; with `emitters`, neither is needed."},
+             "Give this or `lattice`; with `emitters`, neither is needed. With `topology`: an inpcrd, rst7, PDB or GRO "
+             "file, or a checkpoint."},
+    {"topology", KEY_PATH,
+     .help = "An AMBER or CHAMBER prmtop file, which gives the atoms and their [force field](proteins.md). `pair` and "
+             "`coulomb` give the cutoffs and the method."},
+    {"hydrogen_mass", KEY_REAL, ONE, MD_POSITIVE,
+     .help = "The mass of each hydrogen outside water. The difference comes from the atom that it is bonded to."},
     {"atom_style", KEY_CHOICE, .choices = CHOICES("atomic", "charge", "bond", "angle", "molecular", "full"),
      .help = "For a data file that does not say, where its columns are ambiguous."},
     {"lattice", KEY_GROUP, .members = LATTICE, .help = "A perfect crystal."},
@@ -232,7 +238,10 @@ static const Key SPECIAL_BONDS[] = {
 };
 
 static const Key CONSTRAINTS[] = {
-    {"bonds", KEY_NAME, LIST, .help = "Numbers or labels of the bond types to hold at `r0`. Not for `fene`."},
+    {"bonds", KEY_NAME, LIST, 
+     .help = "`\"hydrogen\"` for every bond to hydrogen, or the numbers or labels of the bond types to hold at `r0`. "
+             "Not for `fene`."},
+    {"water", KEY_BOOLEAN, .help = "Holds each water molecule rigid. By default true with `\"hydrogen\"`."},
     {"angles", KEY_NAME, LIST,
      .help = "Those of the `harmonic` angle types to hold at `theta0`. Both bonds of such an angle must be held too."},
     {"tolerance", KEY_REAL, ONE, MD_POSITIVE, .maximum = 0.01, .fallback = "1e-6",

@@ -42,6 +42,14 @@ bool data_type_masses(const MdSystem *system, double *type_mass, MdError *err)
            match_type_masses(system, type_mass, err);
 }
 
+bool data_can_hold(const TypeTables *types, MdError *err)
+{
+    return !types || !types->needs_topology ||
+           md_fail(err, MD_BAD_INPUT,
+                   "a data file cannot hold a prmtop's exclusions, 1-4 pairs, CMAP terms or extra points; write .rst7, "
+                   ".pdb or .gro, and keep the topology");
+}
+
 /* Names go in comments, since LAMMPS before 2023 refuses a file with type labels. */
 static void put_masses(FILE *stream, const MdSystem *system, const double *type_mass, MdUnitSystem units)
 {
@@ -93,13 +101,13 @@ static void end_with_rotated(FILE *stream, double rotation[3][3], const double v
     fputc('\n', stream);
 }
 
-static void put_counts(FILE *stream, const MdSystem *system)
+static void put_counts(FILE *stream, const MdSystem *system, const TypeTables *types)
 {
     fprintf(stream, "%" PRId64 " atoms\n%d atom types\n", md_system_total(system), system->species_count);
     for (MdBondedKind kind = 0; kind < MD_BONDED_KINDS; kind++)
         if (system->bonded[kind].type_count > 0)
             fprintf(stream, "%" PRId64 " %s\n%d %s types\n", system->bonded[kind].count, md_bonded_names(kind).several,
-                    system->bonded[kind].type_count, md_bonded_names(kind).one);
+                    type_tables_count(types, system, kind), md_bonded_names(kind).one);
     fputc('\n', stream);
 }
 
@@ -132,13 +140,13 @@ static void put_types(FILE *stream, const MdSystem *system, const TypeTables *ty
             put_coeffs(stream, md_bonded_names(kind).title, &types->coeffs[kind], false);
 }
 
-static void put_bonded(FILE *stream, const MdSystem *system, MdBondedKind kind)
+static void put_bonded(FILE *stream, const MdSystem *system, const TypeTables *types, MdBondedKind kind)
 {
     const MdBondedList *bonded = &system->bonded[kind];
     if (bonded->count > 0)
         fprintf(stream, "\n%ss\n\n", md_bonded_names(kind).title);
     for (int64_t k = 0; k < bonded->count && !ferror(stream); k++) {
-        fprintf(stream, "%" PRId64 " %d", k + 1, bonded->items[k].type + 1);
+        fprintf(stream, "%" PRId64 " %d", k + 1, bonded->items[k].type % type_tables_count(types, system, kind) + 1);
         for (int place = 0; place < md_bonded_size(kind); place++)
             fprintf(stream, " %" PRId64, system->id[bonded->items[k].particle[place]]);
         fputc('\n', stream);
@@ -172,13 +180,13 @@ static bool write_atoms_alone(FILE *stream, const MdSystem *system, const TypeTa
     const Contents *contents = &writer.contents;
     MdBox box;
     double type_mass[MD_MAX_SPECIES] = {0};
-    if (!writer_find_contents(system, units, &writer.contents, err) ||
+    if (!data_can_hold(types, err) || !writer_find_contents(system, units, &writer.contents, err) ||
         (contents->knows_masses && !data_type_masses(system, type_mass, err)) ||
         !lammps_box(system, units, &box, writer.rotation, err))
         return false;
 
     fprintf(stream, "LAMMPS data file from mdrun, units = %s\n\n", md_units(units)->name);
-    put_counts(stream, system);
+    put_counts(stream, system, types);
     put_box(stream, &box);
     if (contents->knows_masses)
         put_masses(stream, system, type_mass, units);
@@ -196,7 +204,7 @@ static bool write_atoms_alone(FILE *stream, const MdSystem *system, const TypeTa
     if (!to_root_as_text(system->comm, stream, system->count, put_velocity_row, &writer, err))
         return false;
     for (MdBondedKind kind = 0; kind < MD_BONDED_KINDS; kind++)
-        put_bonded(stream, system, kind);
+        put_bonded(stream, system, types, kind);
     return true;
 }
 

@@ -37,6 +37,9 @@ bool structure_read_text(const char *path, StructureOptions options, Structure *
                          MdError *err);
 void structure_free(Structure *structure);
 
+/* An open box, for particles that came with none. */
+bool structure_box_around(MdSystem *system, MdUnitSystem units, MdError *err);
+
 /* Those that the first two lines of a text file name, as ours and LAMMPS's do. */
 MdUnitSystem structure_noted_units(const char *path, MdUnitSystem otherwise);
 
@@ -74,6 +77,6 @@ static inline bool structure_fixes(const Structure *structure, int64_t place)
 bool structure_names_data_file(const char *path);
 
 /* Whether that format can hold the system. */
-bool structure_can_write(const char *path, const MdSystem *system, MdUnitSystem units, MdError *err);
+bool structure_can_write(const char *path, const MdSystem *system, const TypeTables *types, MdUnitSystem units, MdError *err);
 
 #endif

@@ -5,9 +5,14 @@
 
 #include "io/text/numbers.h"
 
+int type_tables_count(const TypeTables *tables, const MdSystem *system, MdBondedKind kind)
+{
+    return system->bonded[kind].type_count / (tables && tables->has_twins[kind] ? 2 : 1);
+}
+
 int type_tables_find(const TypeTables *tables, const MdSystem *system, MdBondedKind kind, const char *word)
 {
-    const int count = system->bonded[kind].type_count;
+    const int count = type_tables_count(tables, system, kind);
     int64_t number;
     if (text_to_integer(word, &number))
         return number >= 1 && number <= count ? (int)number - 1 : -1;

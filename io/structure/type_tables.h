@@ -26,7 +26,12 @@ enum { PAIR_COEFFS_TABLE = MD_BONDED_KINDS, COEFFS_TABLE_COUNT };
 typedef struct {
     CoeffsTable coeffs[COEFFS_TABLE_COUNT];
     char (*labels[MD_BONDED_KINDS])[MD_NAME_CAPACITY]; /* [kind][type], or NULL for a kind that has none. */
+    bool has_twins[MD_TOPOLOGY_KINDS]; /* The file's types are followed by a copy of each, for the items that are held. */
+    bool needs_topology;               /* The force field is in a prmtop file, and in none of these. */
 } TypeTables;
+
+/* How many types a file has. It numbers a twin as its original. `tables` may be NULL. */
+int type_tables_count(const TypeTables *tables, const MdSystem *system, MdBondedKind kind);
 
 /* The type, from 0, that a number or a label stands for; or -1. */
 int type_tables_find(const TypeTables *tables, const MdSystem *system, MdBondedKind kind, const char *word);

@@ -38,8 +38,10 @@ static void free_direction(const MdBox *box, int edge, double direction[3])
         direction[axis] /= length;
 }
 
-static bool span_particles(MdSystem *system, int edge, double margin, MdError *err)
+static bool span_particles(MdSystem *system, int edge, MdUnitSystem units, MdError *err)
 {
+    /* About an atom's radius, so that a flat molecule has a volume. */
+    const double margin = units == MD_UNITS_SI ? 1e-10 : 1;
     MdBox *box = &system->box;
     double direction[3] = {0}, low = INFINITY, high = -INFINITY;
     free_direction(box, edge, direction);
@@ -59,6 +61,15 @@ static bool span_particles(MdSystem *system, int edge, double margin, MdError *e
     return true;
 }
 
+bool structure_box_around(MdSystem *system, MdUnitSystem units, MdError *err)
+{
+    system->box = (MdBox){0};
+    for (int edge = 0; edge < 3; edge++)
+        if (!span_particles(system, edge, units, err))
+            return false;
+    return true;
+}
+
 bool xyz_set_box(TextReader *reader, const XyzHeader *header, MdUnitSystem units, Structure *structure)
 {
     MdBox *box = &structure->system.box;
@@ -73,8 +84,7 @@ bool xyz_set_box(TextReader *reader, const XyzHeader *header, MdUnitSystem units
                                 "edge %c is periodic but has no length; give it one in Lattice, "
                                 "or make it F in pbc",
                                 "abc"[edge]);
-        /* About an atom's radius, so that a flat molecule has a volume. */
-        if (!span_particles(&structure->system, edge, units == MD_UNITS_SI ? 1e-10 : 1, reader->err))
+        if (!span_particles(&structure->system, edge, units, reader->err))
             return false;
     }
     double lengths = 1;

@@ -64,7 +64,7 @@ static void print_frames(Frames *frames)
         printf("step        %lld\n", (long long)frames->marks[0].step);
     printf("particles   %lld\n", (long long)system->count);
     print_species(system);
-    for (MdBondedKind kind = 0; kind < MD_BONDED_KINDS; kind++)
+    for (MdBondedKind kind = 0; kind < MD_TOPOLOGY_KINDS; kind++)
         if (system->bonded[kind].count > 0)
             printf("%-11s %lld\n", md_bonded_names(kind).several, (long long)system->bonded[kind].count);
     print_box(&system->box);

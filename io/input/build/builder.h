@@ -48,6 +48,7 @@ bool build_masses_and_charges(Builder *builder);
 void review_charges(Builder *builder);
 void check_uncovered_pairs(Builder *builder);
 bool build_molecules(Builder *builder);
+void build_hydrogen_mass(Builder *builder);
 void check_many_body_weights(Builder *builder);
 bool build_copies(Builder *builder);
 bool add_water_sites(Builder *builder, bool has_molecules);
@@ -58,6 +59,10 @@ void check_starting_speeds(Builder *builder);
 void build_output(Builder *builder, OutputSettings *output);
 
 bool has_emitters(const Builder *builder);
+bool has_topology(const Builder *builder);
+
+/* The particles and their force field, all but the cutoffs. */
+bool build_from_topology(Builder *builder, Setting *topology);
 
 /* No particles, in a cube around the emitters. */
 bool build_empty_system(Builder *builder);
@@ -82,6 +87,10 @@ bool refuse_missing_style(Builder *builder, MdBondedKind kind);
 bool build_bonded_term(Builder *builder, MdBondedKind kind, const Setting *setting);
 bool build_weighted_pairs(Builder *builder); /* The 1-4 pairs of `charmm` dihedrals. */
 void build_constraints(Builder *builder, const Setting *setting);
+bool hold_hydrogens(Builder *builder, const Setting *setting, bool holds_hydrogens, bool holds_water);
+
+/* Whether a type has a length or an angle to be held at. If not, `setting` gets the blame. */
+bool can_hold_type(Builder *builder, const Setting *setting, MdBondedKind kind, int type);
 
 /* Lengthens a list by so many items, and its coefficients by so many types. The caller raises the counts. */
 bool make_room_in_topology(Builder *builder, MdBondedKind kind, int64_t items, int types);
