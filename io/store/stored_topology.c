@@ -27,7 +27,7 @@ static bool is_stored(MdBondedKind kind)
 enum { COEFFS_LEAD = 3, COEFFS_WIDTH = COEFFS_LEAD + MAX_COEFF_COLUMNS };
 
 typedef struct {
-    char bonded[32], labels[32], coeffs[32];
+    char bonded[32], labels[32], coeffs[32], styles[32];
 } Names;
 
 static Names names_of(int table)
@@ -37,6 +37,7 @@ static Names names_of(int table)
     snprintf(names.bonded, sizeof names.bonded, "topology/%s", kind);
     snprintf(names.labels, sizeof names.labels, "topology/labels/%s", kind);
     snprintf(names.coeffs, sizeof names.coeffs, "topology/coeffs/%s", kind);
+    snprintf(names.styles, sizeof names.styles, "topology/styles/%s", kind);
     return names;
 }
 
@@ -53,6 +54,18 @@ static bool put_coeffs(Store *store, const char *name, const CoeffsTable *table,
     store_put(store, name, H5T_NATIVE_DOUBLE, table->count, COEFFS_WIDTH, rows);
     store_put_word(store, name, "style", table->style_hint);
     free(rows);
+    return true;
+}
+
+static bool put_row_styles(Store *store, const char *name, const CoeffsTable *table, MdError *err)
+{
+    char(*styles)[MD_NAME_CAPACITY] = md_allocate(table->count, sizeof *styles, "writing a checkpoint", err);
+    if (!styles)
+        return false;
+    for (int k = 0; k < table->count; k++)
+        memcpy(styles[k], table->rows[k].style, sizeof *styles);
+    store_put_strings(store, name, table->count, sizeof *styles, *styles);
+    free(styles);
     return true;
 }
 
@@ -91,6 +104,8 @@ bool stored_topology_put(Store *store, const MdSystem *system, const TypeTables 
     for (int k = 0; types && k < COEFFS_TABLE_COUNT; k++) {
         const Names names = names_of(k);
         if (types->coeffs[k].count > 0 && !put_coeffs(store, names.coeffs, &types->coeffs[k], err))
+            return false;
+        if (coeffs_are_hybrid(&types->coeffs[k]) && !put_row_styles(store, names.styles, &types->coeffs[k], err))
             return false;
     }
     return true;
@@ -164,6 +179,18 @@ static bool get_coeffs(Store *store, const char *name, int type_count, CoeffsTab
     return true;
 }
 
+static bool get_row_styles(Store *store, const char *name, CoeffsTable *table, MdError *err)
+{
+    char(*styles)[MD_NAME_CAPACITY] = md_allocate(table->count, sizeof *styles, "coefficients", err);
+    if (!styles)
+        return false;
+    store_get_strings(store, name, table->count, sizeof *styles, *styles);
+    for (int k = 0; k < table->count; k++)
+        memcpy(table->rows[k].style, styles[k], sizeof *styles);
+    free(styles);
+    return true;
+}
+
 bool stored_topology_get(Store *store, const char *path, MdSystem *system, TypeTables *types, MdError *err)
 {
     if (store_has(store, MOLECULE_IDS)) {
@@ -182,6 +209,8 @@ bool stored_topology_get(Store *store, const char *path, MdSystem *system, TypeT
         const Names names = names_of(k);
         const int type_count = k == PAIR_COEFFS_TABLE ? system->species_count : system->bonded[k].type_count;
         if (store_has(store, names.coeffs) && !get_coeffs(store, names.coeffs, type_count, &types->coeffs[k], err))
+            return false;
+        if (store_has(store, names.styles) && !get_row_styles(store, names.styles, &types->coeffs[k], err))
             return false;
     }
     return true;

@@ -31,7 +31,7 @@ LIGAND = """A chain of four atoms
     for section, rows in {
         "Masses": ["12.011"],
         "Pair Coeffs": ["0.066 3.5"],
-        "Bond Coeffs": ["268 1.529"],
+        "Bond Coeffs # harmonic": ["268 1.529"],
         "Angle Coeffs": ["58.35 112.7"],
         "Dihedral Coeffs": ["1.3 -0.2 0.2 0"],
         "Improper Coeffs": ["0 -1 2"],
@@ -94,6 +94,7 @@ run = { steps = 0; dt = 1; };
 """
 THERMOSTAT = 'run.thermostat={ kind = "bussi"; temperature = 300; tau = 100; }'
 BAROSTAT = 'run.barostat={ kind = "mtk"; pressure = 1; tau = 1000; }'
+WATER = [f"system.file={ROOT}/inputs/benchmarks/water.data.gz", "pair.mix=arithmetic"]
 MANY_BODY = ["units=metal", "special_bonds.pair=[1, 1, 1]"]
 
 # By how an excerpt starts: the group that it belongs in, and what MOLECULE needs to take it. Others are top-level.
@@ -104,12 +105,14 @@ CONTEXTS = {
     ("axes", "coupling"): ("run.barostat.", [THERMOSTAT, BAROSTAT]),
     "minimize": ("run.", ["run={}"]),
     "pressure": ("run.minimize.", ["run={ minimize = { force_tolerance = 1; }; }"]),
-    ("mix", "shift", "tail", 'style = "lj"'): ("pair.", []),
+    ("mix", "shift", "switch", "tail", 'style = "lj"'): ("pair.", []),
     'style = "eam"': ("pair.", [*MANY_BODY, 'species={ name = "Cu"; }', 'pair={ file = "Cu_u3.eam"; }']),
     'style = "stillinger-weber"': ("pair.", [*MANY_BODY, 'species={ name = "Si"; }', 'pair={ file = "Si.sw"; }']),
     "method": ("coulomb.", ["coulomb={ cutoff = 10; alpha = 0.3; }"]),
     "coulomb.method": ("", ["system.boundary=open"]),
     "coulomb.slab": ("", ['coulomb={ method = "pme"; cutoff = 10; }']),
+    "tip4p = { oxygen = 1": ("", WATER),
+    "tip4p": ("", [*WATER, 'species=({ name = "O"; }, { name = "H"; })']),
     "frozen": ("groups.", []),
     ("spacing", "unwrap"): ("output.trajectory.", ["output.trajectory.every=8"]),
 }

@@ -78,6 +78,16 @@ int find_bonded_type(Builder *builder, MdBondedKind kind, const Setting *name)
     return -1;
 }
 
+double resting_value(const MdModel *model, MdBondedKind kind, int type)
+{
+    const MdBondedTerm *term = &model->molecules.terms[kind];
+    const MdBondedStyle style = md_style_of_type(term, type);
+    if (style == MD_BOND_MORSE)
+        return term->coeffs[type].parameters[2];
+    const bool has_one = style == MD_BOND_HARMONIC || style == MD_ANGLE_HARMONIC || style == MD_ANGLE_CHARMM;
+    return has_one ? term->coeffs[type].parameters[1] : 0;
+}
+
 /* NULL if the value is within the range. */
 static const char *unmet_demand(MdBondedRange range, double value)
 {

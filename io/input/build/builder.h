@@ -108,6 +108,9 @@ Origin origin_of_row(const Builder *builder, const CoeffsRow *row);
 /* Hands over the structure file's labels, and those of its coefficients that the model took. */
 TypeTables take_used_types(Builder *builder);
 
+/* A bond's r0 or an angle's theta0, or 0 if its style has no such resting value. */
+double resting_value(const MdModel *model, MdBondedKind kind, int type);
+
 /* The type that a setting names by number or label; -1, and an error, if there is none. */
 int find_bonded_type(Builder *builder, MdBondedKind kind, const Setting *name);
 

@@ -22,7 +22,7 @@ bool can_hold_type(Builder *builder, const Setting *setting, MdBondedKind kind, 
     if (style != MD_BOND_HARMONIC && style != MD_BOND_MORSE && style != MD_ANGLE_HARMONIC && style != MD_ANGLE_CHARMM)
         return setting_report(setting, builder->err, "needs %s to hold them at; set %s = { style = \"harmonic\"; };",
                               kind == MD_BONDS ? "a resting length" : "an angle", md_bonded_names(kind).several);
-    const double rest = term->coeffs[type].parameters[style == MD_BOND_MORSE ? 2 : 1];
+    const double rest = resting_value(builder->model, kind, type);
     if (kind == MD_BONDS && rest == 0)
         return setting_report(setting, builder->err, "type %d cannot be held at a length of 0; give it an `r0`",
                               type + 1);

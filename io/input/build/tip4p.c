@@ -44,7 +44,7 @@ bool prepare_water_sites(Builder *builder)
         return !had_sites ||
                setting_report(setting_member(setting_member(builder->root, "system"), "file"), builder->err,
                               "holds four-site water; add the key `tip4p` of the run that wrote it");
-    if (system->bonded[MD_ANGLES].count == 0 || system->names || has_emitters(builder))
+    if (system->bonded[MD_ANGLES].count == 0 || has_topology(builder) || has_emitters(builder))
         return setting_report(setting, builder->err,
                               "is for a data file with water's bonds and angles, with no `topology` and no `emitters`; "
                               "give one as `system.file`, or remove this");
@@ -74,17 +74,6 @@ static void survey(const MdSystem *system, Corner *corners)
             (other == corner->angle->particle[0] || other == corner->angle->particle[2]))
             corner->arm_type[corner->arms++] = bond->type;
     }
-}
-
-/* 0 if the style has none. */
-static double resting_value(const MdModel *model, MdBondedKind kind, int type)
-{
-    const MdBondedTerm *term = &model->molecules.terms[kind];
-    const MdBondedStyle style = md_style_of_type(term, type);
-    if (style == MD_BOND_MORSE)
-        return term->coeffs[type].parameters[2];
-    const bool has_one = style == MD_BOND_HARMONIC || style == MD_ANGLE_HARMONIC || style == MD_ANGLE_CHARMM;
-    return has_one ? term->coeffs[type].parameters[1] : 0;
 }
 
 /* Counts the waters, and finds how far the midpoint of the hydrogens is from the oxygen at rest. 0 if it fails. */
