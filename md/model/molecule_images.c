@@ -38,9 +38,10 @@ MdJoint *md_find_joints(const MdSystem *system, MdError *err)
         return NULL;
     for (int32_t k = 0; k < system->count; k++)
         joints[k].parent = k;
-    const MdBondedList *bonds = &system->bonded[MD_BONDS];
-    for (int64_t k = 0; k < bonds->count; k++) {
-        const MdBonded *bond = &bonds->items[k];
+    const MdBondedList *bonds = &system->bonded[MD_BONDS], *sites = &system->bonded[MD_SITES];
+    for (int64_t k = 0; k < bonds->count + sites->count; k++) {
+        /* A site goes with its first parent. */
+        const MdBonded *bond = k < bonds->count ? &bonds->items[k] : &sites->items[k - bonds->count];
         double first[3], second[3], across[3];
         const int32_t a = find_root(joints, bond->particle[0], first), b = find_root(joints, bond->particle[1], second);
         if (a == b)

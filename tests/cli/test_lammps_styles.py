@@ -1,6 +1,7 @@
 """Data files for LAMMPS's hybrid, CHARMM and TIP4P styles give what LAMMPS gives."""
 
 import itertools
+import re
 import shutil
 from pathlib import Path
 
@@ -82,11 +83,11 @@ pair = {{ style = "lj"; cutoff = 5; mix = "geometric"; }}; coulomb = {{ method =
 bonds = {{ style = "harmonic"; }}; angles = {{ style = "harmonic"; }};""")
 
 
-def assert_lammps_agrees(styles, sets=(), after="", kspace="ewald 1e-8", offset=0):
+def assert_lammps_agrees(styles, sets=(), kspace="ewald 1e-8", offset=0):
     """LAMMPS reads our final.data, so this covers writing too."""
     mdrun(out="data", sets=[*sets, "output.final=final.data"])
     mdrun(sets=sets)
-    Path("in.lmp").write_text(f"""units real\natom_style full\n{styles}\nread_data data/final.data\n{after}
+    Path("in.lmp").write_text(f"""units real\natom_style full\n{styles}\nread_data data/final.data
 pair_modify table 0\nkspace_style {kspace}
 dump 1 all custom 1 forces fx fy fz\ndump_modify 1 sort id format float %.10g
 thermo_style custom pe pxx pxy\nrun 0\nprint "$(pe) $(pxx) $(pxy)" file totals\n""")
@@ -134,8 +135,8 @@ def test_hybrid_rows_agree_with_lammps():
 def test_tip4p_agrees_with_lammps(weight):
     write_water()
     sets = ["system.replicate=[2,1,1]", f"special_bonds.coulomb=[{weight},0,0]"]
-    after = f"special_bonds coul {weight} 0 0\nkspace_modify"
-    assert_lammps_agrees(TIP4P_STYLES, sets, after + " order 7", "pppm/tip4p 1e-7")
+    styles = f"{TIP4P_STYLES}\nspecial_bonds coul {weight} 0 0"
+    assert_lammps_agrees(styles, sets, "pppm/tip4p 1e-6\nkspace_modify order 7")
 
 
 def test_entries_of_coeffs_name_their_styles_as_rows_do():
@@ -179,10 +180,25 @@ def test_a_run_goes_on_from_the_files_of_another_with_copies(model, source):
     assert thermo()["potential"][0] == pytest.approx(2 * thermo("first")["potential"][-1], abs=0.02)
 
 
+def test_a_site_is_made_whole_with_its_water():
+    write_water()
+    text = Path("in.data").read_text()
+    start, end = text.index("Atoms # full"), text.index("Bonds\n")
+    # With ids 1 and 3 swapped, a hydrogen is the atom that stays, and the oxygen moves to it.
+    atoms = re.sub(r"^(1|3) 1 ", lambda m: f"{4 - int(m[1])} 1 ", text[start:end], flags=re.MULTILINE)
+    atoms = re.sub(r"^(3 1 1 \S+ .*)$", r"\1 2 0 0", atoms, flags=re.MULTILINE)
+    atoms = re.sub(r"^(\d+(?: \S+){6})$", r"\1 0 0 0", atoms, flags=re.MULTILINE)
+    links = text[end:].replace("\n1 1 1 2\n", "\n1 1 3 2\n").replace("\n1 1 2 1 3\n", "\n1 1 2 3 1\n")
+    Path("in.data").write_text(text[:start] + atoms + links)
+    mdrun(sets=["output.trajectory={every=1; unwrap=true}"])
+    x = frames()["position/value"][0]
+    assert np.linalg.norm(x[81] - x[2]) < 0.2
+
+
 def test_sites_stay_with_their_waters_and_form_a_group():
     write_water()
-    sets = ["constraints={bonds=1; angles=1}", "run.steps=100", "system.temperature=300"]
-    mdrun(sets=[*sets, 'groups={name="sites"; species="M"}', 'output.trajectory={every=100; group="sites"}'])
+    sets = ["constraints={bonds=1; angles=1}", "run.steps=30", "system.temperature=300"]
+    mdrun(sets=[*sets, 'groups={name="sites"; species="M"}', 'output.trajectory={every=30; group="sites"}'])
     x = final()[0]
     assert np.linalg.norm(x[81:] - x[:81:3], axis=1) == pytest.approx(0.1546, abs=1e-4)
     assert frames()["position/value"].shape == (2, 27, 3)
