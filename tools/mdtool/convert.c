@@ -1,5 +1,6 @@
 /* mdtool convert. */
 #include "io/convert/movie.h"
+#include "io/structure/water_sites.h"
 #include "md/analysis/geometry.h"
 #include "md/model/molecule_images.h"
 #include "tools/mdtool/tool.h"
@@ -52,7 +53,8 @@ static void note_what_data_lacks(Tool *tool, const Results *results, const Frame
                 "%s has no bonds, as no checkpoint lists the trajectory's particles; convert checkpoint.h5 instead",
                 path);
     Contents contents;
-    if (writer_find_contents(frames->system, frames->units, &contents, &tool->err) && !contents.knows_masses)
+    if (writer_find_contents(frames->system, frames->units, &contents, &tool->err) && !contents.knows_masses &&
+        !has_water_sites(frames->system))
         md_fail(&tool->warnings, MD_BAD_INPUT,
                 "%s has no Masses, as %s gives none and not every species has a standard one; give them in the input",
                 path, frames->path);

@@ -113,12 +113,12 @@ static bool find_term(Builder *builder, const Setting *setting, OneFour *source)
             source->is_geometric = setting_member(entry, "mix") && strcmp(setting_text(entry, "mix"), "geometric") == 0;
             found++;
         }
-    return found == 1 ||
-           setting_report(
-               setting, builder->err,
-               "a `weight` above 0 takes its Lennard-Jones from one `lj` term with a \"charmm\" or \"force\" "
-               "`switch`, but there are %d; add that, or make the weights 0 and use `special_bonds`",
-               found);
+    if (found != 1)
+        setting_report(setting, builder->err,
+                       "a `weight` above 0 takes its Lennard-Jones from one `lj` term with a \"charmm\" or \"force\" "
+                       "`switch`, but there are %d; add that, or make the weights 0 and use `special_bonds`",
+                       found);
+    return found == 1;
 }
 
 static bool find_columns(Builder *builder, OneFour *source)
