@@ -62,13 +62,13 @@ def test_each_kind_of_link_needs_a_style_or_none(kind):
     assert "does not apply" in refusal(*styles(but=kind), f"{kind}={{style=none; coeffs={{type=1}}}}")
 
 
-def test_constrained_bonds_need_their_lengths_and_a_stiffness_to_be_minimised():
+def test_constrained_bonds_need_their_lengths_but_no_stiffness():
     write_chain()
     assert "resting values" in refusal(*styles(but="bonds"), "constraints.bonds=1")
     assert "a resting length" in refusal(*styles(but="bonds"), "constraints.bonds=1", "bonds.style=none")
     slack = [*styles(), "constraints.bonds=1", "bonds.coeffs={type=1; k=0; r0=1.5}"]
     mdrun("--check", sets=slack)
-    assert "no stiffness" in refusal(*slack, "run={minimize={force_tolerance=1}}")
+    mdrun("--check", sets=[*slack, "run={minimize={force_tolerance=1}}"])
 
 
 def test_a_urey_bradley_term_is_not_dropped():
