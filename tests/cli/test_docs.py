@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from harness import ROOT, mdrun, write_input
 from nep_model import Model
+from prmtop_files import positions, sections, write_prmtop, write_rst7
 
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("examples/**/README.md"))]
 CODE = re.compile(r"^ *```(\w*)\n(.*?)^ *```", re.MULTILINE | re.DOTALL)
@@ -111,6 +112,8 @@ CONTEXTS = {
     "method": ("coulomb.", ["coulomb={ cutoff = 10; alpha = 0.3; }"]),
     "coulomb.method": ("", ["system.boundary=open"]),
     "coulomb.slab": ("", ['coulomb={ method = "pme"; cutoff = 10; }']),
+    ('bonds = "hydrogen"', "water"): ("constraints.", WATER),
+    ("constraints.bonds", "constraints.water"): ("", WATER),
     "tip4p = { oxygen = 1": ("", WATER),
     "tip4p": ("", [*WATER, 'species=({ name = "O"; }, { name = "H"; })']),
     "frozen": ("groups.", []),
@@ -128,6 +131,8 @@ def test_a_whole_input_passes_the_check(name):
     write_input(LIGAND, "ligand.lmp")
     Path("water.data.gz").symlink_to(ROOT / "inputs/benchmarks/water.data.gz")
     Model().write()
+    write_prmtop(sections(), "system.prmtop")
+    write_rst7(positions(), 30, "start.rst7")
     write_input(INPUTS[name])
     assert "Particles" in mdrun("--check").stdout
     assert not Path("out").exists()

@@ -91,7 +91,7 @@ def test_a_checkpoint_of_copies_starts_a_run_only_with_the_topology():
     mdrun(sets=[*periodic, RIGID[0], "system.file=out/checkpoint.h5"], out="next")
     for column in ("potential", "kinetic"):
         assert thermo("next")[column][0] == pytest.approx(thermo()[column][-1], abs=1e-3)
-    assert "`system.topology`" in mdrun(sets=["system={file=out/checkpoint.h5}"], out="bare", status=2).stderr
+    assert "`system.topology`" in mdrun(sets=['system={file="out/checkpoint.h5"}'], out="bare", status=2).stderr
 
 
 @pytest.mark.parametrize(
