@@ -112,7 +112,8 @@ static bool sort_into_kinds(Reading *reading, const bool *is_bonded, Kind *kinds
             number = 0;
         else if (number == 0)
             number = guess_atomic_number(system->names[k].atom, system->mass[k], is_bonded[k]);
-        while (s < system->species_count && (kinds[s].lj_type != reading->lj_type[k] || kinds[s].atomic_number != number))
+        while (s < system->species_count &&
+               (kinds[s].lj_type != reading->lj_type[k] || kinds[s].atomic_number != number))
             s++;
         if (s == MD_MAX_SPECIES)
             return section_fail(file, "ATOM_TYPE_INDEX", k,

@@ -66,7 +66,8 @@ static bool divisor_of(Reading *reading, const char *name, double usual, int typ
     const double *divisors = section_named(file, name) ? section_reals(file, name, reading->pointers[NPTRA]) : NULL;
     *divisor = divisors ? divisors[type] : reading->is_chamber ? 1 : usual;
     return !file->failed &&
-           (*divisor > 1e-6 || section_fail(file, name, type, "a 1-4 pair would be divided by %g; correct this", *divisor));
+           (*divisor > 1e-6 ||
+            section_fail(file, name, type, "a 1-4 pair would be divided by %g; correct this", *divisor));
 }
 
 static bool add_pair(Reading *reading, LjTable table, Pair pair)

@@ -47,7 +47,8 @@ static bool add_point(Reading *reading, int32_t point, Neighbors *at)
                             "atom %d (%s of %s %d) has no mass, but only the extra points of four- and five-site "
                             "water are supported; use a model with no lone pairs, or give it a mass",
                             point + 1, name->atom, name->residue, name->residue_number);
-    const int32_t first = oxygen->hydrogens[0], second = oxygen->hydrogens[1];
+    const int lower = oxygen->hydrogens[0] > oxygen->hydrogens[1];
+    const int32_t first = oxygen->hydrogens[lower], second = oxygen->hydrogens[1 - lower];
     const double arm = at[first].length, span = at[first].span > 0 ? at[first].span : 2 * arm * sin(oxygen->half_angle);
     const double height = sqrt(arm * arm - span * span / 4), distance = at[point].length;
     if (!(span > 1e-3 && height > 1e-3) || at[second].length != arm || first == second)
@@ -63,7 +64,7 @@ static bool add_point(Reading *reading, int32_t point, Neighbors *at)
     }
     const double weight = along / (2 * height);
     return add_item(
-        reading, MD_SITES, (MdBonded){.particle = {point, at[point].oxygen, first < second ? first : second, first < second ? second : first}},
+        reading, MD_SITES, (MdBonded){.particle = {point, at[point].oxygen, first, second}},
         &(MdBondedCoeffs){.parameters = {weight, weight, across / (span * height)}, .style = MD_SITE_AVERAGE});
 }
 

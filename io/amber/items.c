@@ -32,8 +32,8 @@ bool read_rows(Reading *reading, RowList list, Rows *rows)
 {
     const int width = list.size + 1;
     const int32_t *values = section_integers(&reading->file, list.section, list.count * width, -INT32_MAX, INT32_MAX);
-    if (!values ||
-        !md_enlarge(&rows->rows, rows->count, rows->count + list.count + 1, sizeof(Row), "a topology", reading->file.err))
+    if (!values || !md_enlarge(&rows->rows, rows->count, rows->count + list.count + 1, sizeof(Row), "a topology",
+                               reading->file.err))
         return false;
     for (int64_t k = 0; k < list.count; k++) {
         Row *row = &rows->rows[rows->count++];
@@ -72,7 +72,8 @@ static int32_t *slot_for(int32_t *slots, const MdBondedCoeffs *types, const MdBo
         hash = (hash ^ hash >> 32 ^ bits[k]) * 0x9E3779B97F4A7C15U;
     for (uint64_t at = hash >> (64 - SLOT_BITS);; at = (at + 1) % SLOTS) {
         const MdBondedCoeffs *known = slots[at] ? &types[slots[at] - 1] : NULL;
-        if (!known || (known->style == coeffs->style && memcmp((const void *)known->parameters, bits, sizeof bits) == 0))
+        if (!known ||
+            (known->style == coeffs->style && memcmp((const void *)known->parameters, bits, sizeof bits) == 0))
             return &slots[at];
     }
 }
@@ -88,7 +89,8 @@ bool add_item(Reading *reading, MdBondedKind kind, MdBonded item, const MdBonded
     int32_t *slot = slot_for(*slots, term->coeffs, coeffs);
     if (*slot == 0) {
         if (list->type_count == MAX_BONDED_TYPES)
-            return section_fail(&reading->file, "", -1, "the %s have more than %d sets of parameters, which is the limit",
+            return section_fail(&reading->file, "", -1,
+                                "the %s have more than %d sets of parameters, which is the limit",
                                 md_bonded_names(kind).several, MAX_BONDED_TYPES);
         if (!make_room(&term->coeffs, list->type_count, &reading->type_room[kind], sizeof *coeffs, err))
             return false;

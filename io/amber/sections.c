@@ -147,8 +147,11 @@ static bool store_value(Section *section, ValueType type, const char *start, con
     const int64_t index = section->count++;
     if (type == LABELS) {
         Label *label = (Label *)section->values + index;
-        for (size_t k = 0; k < length && k < sizeof label->text - 1; k++)
-            label->text[k] = (char)(word[k] > ' ' && word[k] <= '~' ? word[k] : '_');
+        for (size_t k = 0; k < length && k < sizeof label->text - 1; k++) {
+            if (word[k] < ' ' || word[k] > '~')
+                return false;
+            label->text[k] = (char)(word[k] == ' ' ? '_' : word[k]);
+        }
         return true;
     }
     /* Numbers stand at the right of their fields, so a short one has lost digits. */
@@ -178,11 +181,15 @@ static bool cut_fields(SectionFile *file, Section *section, ValueType type, int6
             if (!section->values)
                 section->count++;
             else if (!store_value(section, type, start, end))
-                return fail_at(file, number, section->name,
-                               "\"%.*s\" is not %s that fills %d columns; undo any change to the spacing, or write "
-                               "the file again",
-                               (int)(end - start), start, type == REALS ? "a number up to 1e30" : "an integer",
-                               section->width);
+                return type == LABELS
+                           ? fail_at(file, number, section->name,
+                                     "a name has a character that is not plain ASCII, which shifts the columns; "
+                                     "rename it")
+                           : fail_at(file, number, section->name,
+                                     "\"%.*s\" is not %s that fills %d columns; undo any change to the spacing, or "
+                                     "write the file again",
+                                     (int)(end - start), start, type == REALS ? "a number up to 1e30" : "an integer",
+                                     section->width);
         }
     }
     return true;

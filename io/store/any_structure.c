@@ -71,10 +71,9 @@ bool structure_read(const char *path, StructureOptions options, Structure *struc
         return md_fail(err, MD_BAD_INPUT, "%s is a pipe, which cannot be read twice; save it to a file", path);
     char start[START_BYTES] = "";
     read_start(path, start);
-    const bool done = structure_is_stored(path)
-                          ? read_stored(path, options, structure, warnings, err)
-                          : check_not_other_binary(path, start, sizeof start, err) &&
-                                structure_read_text(path, options, structure, warnings, err);
+    const bool done = structure_is_stored(path) ? read_stored(path, options, structure, warnings, err)
+                                                : check_not_other_binary(path, start, sizeof start, err) &&
+                                                      structure_read_text(path, options, structure, warnings, err);
     if (!done)
         structure_free(structure);
     return done;

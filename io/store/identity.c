@@ -125,8 +125,8 @@ static bool particles_make_sense(const MdSystem *system)
     bool sensible = true;
     for (int64_t k = 0; k < system->count; k++)
         sensible &= system->species_of[k] >= 0 && system->species_of[k] < system->species_count &&
-                    (k == 0 || system->id[k] > system->id[k - 1]) && system->mass[k] >= 0 && isfinite(system->mass[k]) &&
-                    isfinite(system->charge[k]);
+                    (k == 0 || system->id[k] > system->id[k - 1]) && system->mass[k] >= 0 &&
+                    isfinite(system->mass[k]) && isfinite(system->charge[k]);
     return sensible;
 }
 

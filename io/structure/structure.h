@@ -77,6 +77,7 @@ static inline bool structure_fixes(const Structure *structure, int64_t place)
 bool structure_names_data_file(const char *path);
 
 /* Whether that format can hold the system. */
-bool structure_can_write(const char *path, const MdSystem *system, const TypeTables *types, MdUnitSystem units, MdError *err);
+bool structure_can_write(const char *path, const MdSystem *system, const TypeTables *types, MdUnitSystem units,
+                         MdError *err);
 
 #endif

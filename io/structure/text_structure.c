@@ -53,7 +53,8 @@ bool structure_names_data_file(const char *path)
     return extension && text_same_letters(extension, ".data");
 }
 
-bool structure_can_write(const char *path, const MdSystem *system, const TypeTables *types, MdUnitSystem units, MdError *err)
+bool structure_can_write(const char *path, const MdSystem *system, const TypeTables *types, MdUnitSystem units,
+                         MdError *err)
 {
     if (coordinates_format(path))
         return coordinates_can_write(coordinates_format(path), &system->box, units, err);

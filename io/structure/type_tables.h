@@ -26,7 +26,8 @@ enum { PAIR_COEFFS_TABLE = MD_BONDED_KINDS, COEFFS_TABLE_COUNT };
 typedef struct {
     CoeffsTable coeffs[COEFFS_TABLE_COUNT];
     char (*labels[MD_BONDED_KINDS])[MD_NAME_CAPACITY]; /* [kind][type], or NULL for a kind that has none. */
-    bool has_twins[MD_TOPOLOGY_KINDS]; /* The file's types are followed by a copy of each, for the items that are held. */
+    bool has_twins[MD_TOPOLOGY_KINDS]; /* The file's types are followed by a copy of each, for the items that are held.
+                                        */
     bool needs_topology;               /* The force field is in a prmtop file, and in none of these. */
 } TypeTables;
 

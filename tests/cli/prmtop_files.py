@@ -170,7 +170,9 @@ def energy(points=0, chamber=False):
         total += k * (1 + np.cos(n * torsion(*x[list(four)]) - phase))
     for four, *_, scee, scnb, has_pair in DIHEDRALS:
         if has_pair:
-            total += pair(four[0], four[3], 1 / scnb / (3 if chamber else 1), 1 / scnb / (4 if chamber else 1), 1 / scee)
+            total += pair(
+                four[0], four[3], 1 / scnb / (3 if chamber else 1), 1 / scnb / (4 if chamber else 1), 1 / scee
+            )
     total += sum(pair(i, j) for i, j in itertools.combinations(range(len(x)), 2) if not is_excluded(i, j))
     four, k, rest = CHARMM_IMPROPER
     return total + cmap(torsion(*x[:4]), torsion(*x[1:5])) + chamber * k * (torsion(*x[list(four)]) - rest) ** 2

@@ -111,7 +111,8 @@ void build_constraints(Builder *builder, const Setting *setting)
     const bool holds_water = setting_member(setting, "water") ? setting_integer(setting, "water") : holds_hydrogens;
     builder->model->molecules.constraint_tolerance = setting_real(setting, "tolerance");
     if (!bonds && !angles && !holds_water) {
-        setting_report(setting, builder->err, "holds nothing; write bonds = \"hydrogen\"; or list types, as in bonds = [1];");
+        setting_report(setting, builder->err,
+                       "holds nothing; write bonds = \"hydrogen\"; or list types, as in bonds = [1];");
         return;
     }
     const bool holds_bonds = holds_hydrogens || constrain_kind(builder, MD_BONDS, bonds);

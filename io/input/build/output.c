@@ -46,6 +46,7 @@ void build_output(Builder *builder, OutputSettings *output)
     else if (!(output->final = strdup(final->text)))
         md_fail(builder->err, MD_FAILURE, "out of host memory while reading the input");
     else if (builder->has_groups && builder->err->count == 0 &&
-             !structure_can_write(output->final, &builder->model->system, &builder->structure.types, builder->model->units, builder->err))
+             !structure_can_write(output->final, &builder->model->system, &builder->structure.types,
+                                  builder->model->units, builder->err))
         setting_blame(final, builder->err);
 }

@@ -236,11 +236,10 @@ bool build_terms(Builder *builder)
     MdModel *model = builder->model;
     const Setting *list = setting_member(builder->root, "pair");
     bool built = is_sound(builder, "pair");
-    for (int k = 0, count = 0; k < setting_count(list); k++)
-        if (!list->items[k]->broken) {
-            model->term_count = ++count; /* A topology has begun the first. */
-            built &= build_term(builder, list->items[k], &model->terms[count - 1]);
-        }
+    for (int k = 0; k < setting_count(list); k++)
+        if (!list->items[k]->broken) /* A topology has begun its one term. */
+            built &=
+                build_term(builder, list->items[k], &model->terms[has_topology(builder) ? 0 : model->term_count++]);
     if (!built)
         return false;
     if (builder->structure.types.coeffs[PAIR_COEFFS_TABLE].count > 0 && !builder->uses_file_coeffs[PAIR_COEFFS_TABLE])
