@@ -138,7 +138,7 @@ bool read_species(Reading *reading)
         return false;
     for (int64_t k = 0; k < bonds->count; k++)
         is_bonded[bonds->items[k].particle[0]] = is_bonded[bonds->items[k].particle[1]] = true;
-    Kind kinds[MD_MAX_SPECIES];
+    Kind kinds[MD_MAX_SPECIES] = {{0}};
     const bool sorted = sort_into_kinds(reading, is_bonded, kinds);
     for (int s = 0; sorted && s < system->species_count; s++)
         name_species(system, s, &kinds[s]);

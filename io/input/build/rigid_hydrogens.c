@@ -78,7 +78,7 @@ static bool hold_items(Builder *builder, const Setting *setting, MdBondedKind ki
         int32_t *type = &list->items[k].type;
         if (!is_held[k] || (term->coeffs && term->coeffs[*type].constrained))
             continue;
-        held = can_hold_type(builder, setting, kind, *type) &&
+        held = can_hold_type(builder, setting, kind, *type) && term->coeffs &&
                (!has_free_item[*type] || list->type_count > type_count || add_twins(builder, kind));
         if (held) {
             *type += has_free_item[*type] ? type_count : 0;

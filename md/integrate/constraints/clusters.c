@@ -105,11 +105,13 @@ static bool collect(const Setup *setup, Entry *entries, int64_t *count)
     const MdModel *model = setup->model;
     int64_t all = 0, bonds = 0;
     for (MdBondedKind kind = MD_BONDS; kind <= MD_ANGLES; kind++, bonds = all) {
-        qsort(entries, (size_t)bonds, sizeof *entries, by_cluster);
         for (int64_t k = 0; k < model->system.bonded[kind].count; k++) {
             const MdBonded *item = &model->system.bonded[kind].items[k];
-            if (is_held(model, kind, item) &&
-                !constraint_of(setup, kind, item, entries, bonds, &entries[all++].constraint))
+            if (!is_held(model, kind, item))
+                continue;
+            if (all == bonds) /* Only angles look bonds up. */
+                qsort(entries, (size_t)bonds, sizeof *entries, by_cluster);
+            if (!constraint_of(setup, kind, item, entries, bonds, &entries[all++].constraint))
                 return false;
         }
     }
@@ -225,10 +227,32 @@ static bool are_independent(const MdModel *model, const Entry *entries, int size
         size, 3 * particles - 6);
 }
 
+/* Counting by root first leaves only each cluster's few to compare. */
+static bool sort_by_cluster(int64_t particles, Entry *entries, int count, MdError *err)
+{
+    int *next = md_allocate(particles + 1, sizeof *next, "constraints", err);
+    Entry *copy = next ? md_allocate(count, sizeof *copy, "constraints", err) : NULL;
+    for (int k = 0; copy && k < count; k++) {
+        copy[k] = entries[k];
+        next[entries[k].root + 1]++;
+    }
+    for (int64_t k = 0; copy && k < particles; k++)
+        next[k + 1] += next[k];
+    for (int k = 0; copy && k < count; k++)
+        entries[next[copy[k].root]++] = copy[k];
+    for (int k = 0, size; copy && k < count; k += size)
+        qsort(&entries[k], (size_t)(size = cluster_size(entries, k, count)), sizeof *entries, by_cluster);
+    const bool is_sorted = copy != NULL;
+    free(copy);
+    free(next);
+    return is_sorted;
+}
+
 static bool arrange(const MdModel *model, Entry *entries, int count, Setup *setup, MdError *err)
 {
     Clusters *clusters = &setup->clusters;
-    qsort(entries, (size_t)count, sizeof *entries, by_cluster);
+    if (!sort_by_cluster(model->system.count, entries, count, err))
+        return false;
     int distinct = 0;
     for (int k = 0; k < count; k++)
         if (k == 0 || by_cluster(&entries[k], &entries[distinct - 1]) != 0)
