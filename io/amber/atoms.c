@@ -112,7 +112,8 @@ static bool sort_into_kinds(Reading *reading, const bool *is_bonded, Kind *kinds
             number = 0;
         else if (number == 0)
             number = guess_atomic_number(system->names[k].atom, system->mass[k], is_bonded[k]);
-        while (s < system->species_count && (kinds[s].lj_type != reading->lj_type[k] || kinds[s].atomic_number != number))
+        while (s < system->species_count &&
+               (kinds[s].lj_type != reading->lj_type[k] || kinds[s].atomic_number != number))
             s++;
         if (s == MD_MAX_SPECIES)
             return section_fail(file, "ATOM_TYPE_INDEX", k,
@@ -137,7 +138,7 @@ bool read_species(Reading *reading)
         return false;
     for (int64_t k = 0; k < bonds->count; k++)
         is_bonded[bonds->items[k].particle[0]] = is_bonded[bonds->items[k].particle[1]] = true;
-    Kind kinds[MD_MAX_SPECIES];
+    Kind kinds[MD_MAX_SPECIES] = {{0}};
     const bool sorted = sort_into_kinds(reading, is_bonded, kinds);
     for (int s = 0; sorted && s < system->species_count; s++)
         name_species(system, s, &kinds[s]);
