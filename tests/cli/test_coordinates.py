@@ -144,7 +144,7 @@ def test_a_final_file_opens_in_mdanalysis_and_starts_a_run(ending, tolerance):
     start_from("start", f'output.final="final.{ending}"', "run.steps=4")
     expected, path = state(), f"out/final.{ending}"
     if ending == "rst7":
-        atoms = MDAnalysis.Universe(path, format="INPCRD").atoms
+        atoms = MDAnalysis.Universe.empty(5).load_new(path, format="INPCRD").atoms
     else:
         atoms = MDAnalysis.Universe(path).atoms
         assert list(atoms.names) == ATOMS
@@ -178,7 +178,7 @@ def test_names_go_on_beyond_the_columns_of_their_numbers():
     call([MDRUN.with_name("mdtool"), "convert", "out", "final.gro"])
     universe = MDAnalysis.Universe("out/topology.psf", "out/trajectory.h5md")
     assert np.array_equal(universe.select_atoms("protein").indices, np.arange(copies) * 5 + 4)
-    assert len(universe.select_atoms("water")) == 4 * copies > 80000
+    assert len(universe.select_atoms("resname WAT")) == 4 * copies > 80000
     assert np.array_equal(universe.residues.resids, np.arange(2 * copies) + 1)
     last_pdb, last_gro = (
         Path("out/final.pdb").read_text().splitlines()[-2],
@@ -230,7 +230,7 @@ def test_a_group_that_misses_is_refused(conditions, message):
 
 
 def test_ns_per_day_is_the_dynamics_time_over_its_seconds():
-    printed = mdrun(sets=["run=({ steps = 3; minimize = {}; }, { steps = 20; dt = 0.5; }, { steps = 20; dt = 0.25; })"])
+    printed = mdrun(sets=["run=({ minimize = { force_tolerance = 1; }; }, { steps = 20; dt = 0.5; }, { steps = 20; dt = 0.25; })"])
     minimum, *dynamics = summary()["stages"]
     assert "ns_per_day" not in minimum
     assert dynamics[0]["ns_per_day"] == pytest.approx(10e-6 * 86400 / dynamics[0]["loop_seconds"], rel=1e-4)

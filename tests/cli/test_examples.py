@@ -88,8 +88,8 @@ def test_the_peptide_starts_as_the_straight_chain_that_tleap_builds():
     if not shutil.which("tleap"):
         pytest.skip("AmberTools' tleap is not installed")
     call(["tleap", "-f", PEPTIDE.with_suffix(".leap")])
-    run_briefly(Path(shutil.copy(PEPTIDE, ".")), "output.trajectory.every=1")
-    assert summary()["steps"] == 4 * STEPS
+    sets = ["run.[0].minimize.force_tolerance=100", *(f"run.[{k}].steps={STEPS}" for k in (1, 2, 3))]
+    assert mdrun(config=shutil.copy(PEPTIDE, "."), sets=[*sets, "output.trajectory.every=1"]).stderr == ""
     printed = call([sys.executable, PEPTIDE.with_name("ramachandran.py"), "out", "--plot", "plot.svg"]).stdout
     assert "beta: 1.000" in printed
     assert "<svg" in Path("plot.svg").read_text()
