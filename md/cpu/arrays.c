@@ -25,9 +25,10 @@ bool cpu_make_room(Cpu *cpu, int count, int neighbors)
             break;
     }
 #define ENLARGE(array, from, to) md_enlarge(&(array), from, to, sizeof *(array), "the cells", &cpu->failure)
-#define BY_SLOT(array) ENLARGE(array, had.capacity, arrays->capacity + 1L)
+#define BY_SLOT(array) ENLARGE(array, had.capacity, arrays->capacity + (int64_t)LANES)
 #define BY_BLOCK(array) ENLARGE(array, blocks_for(had.capacity), blocks_for(arrays->capacity) + 1L)
     if (cpu->failure.count == 0 && BY_SLOT(cpu->key) && BY_SLOT(cpu->sorted_key) && BY_SLOT(cpu->halo.slot_after) &&
+        BY_SLOT(cpu->built.x) && BY_SLOT(cpu->built.y) && BY_SLOT(cpu->built.z) && BY_SLOT(cpu->built.particle) &&
         BY_BLOCK(cpu->sums) && BY_BLOCK(cpu->lists))
         return true;
 #undef BY_BLOCK
@@ -63,7 +64,12 @@ void cpu_destroy(Backend *backend)
     free(cpu->first_slot);
     free(cpu->key);
     free(cpu->sorted_key);
+    free(cpu->built.x);
+    free(cpu->built.y);
+    free(cpu->built.z);
+    free(cpu->built.particle);
     free(cpu->lists);
+    free(cpu->pair_sums);
     free(cpu->halo.buffers.send);
     free(cpu->halo.buffers.receive);
     free(cpu->halo.chosen);
@@ -75,5 +81,5 @@ double cpu_list_bytes(int count, const ForceNeeds *needs, const Grid *grid)
 {
     const double lists =
         needs->list_passes > 0 ? 1.25 * (grid->mean_neighbors + LANES) * sizeof(uint32_t) + sizeof(size_t) : 0;
-    return count * (2 * sizeof(uint64_t) + lists) + (double)cell_table_size(grid) * sizeof(int);
+    return count * (2 * sizeof(uint64_t) + sizeof(FixedPosition) + lists) + (double)cell_table_size(grid) * sizeof(int);
 }

@@ -113,6 +113,7 @@ static void build_lists(Backend *backend, int64_t step, const Grid *grid, const 
     Cpu *cpu = (Cpu *)backend;
     const double started = omp_get_wtime();
     cpu->grid = *grid;
+    cpu->has_half_lists = gains_from_half_lists(cpu->setup, grid);
     if (!cpu_make_room(cpu, 0, shortfall.neighbors) || !cpu_sort(cpu, step, sorting) ||
         cpu->setup->needs.list_passes == 0)
         return;

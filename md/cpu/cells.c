@@ -81,6 +81,10 @@ bool cpu_sort(Cpu *cpu, int64_t step, const Sorting *sorting)
                 slot_among_ghosts(&from, grid, &cells, order, (int64_t)cpu->sorted_key[place], old_slot);
         move_to_slot(&from, old_slot, &to, slot, grid, sorting);
         move_rows(&others, old_slot, &twins, slot);
+        cpu->built.x[slot] = to.built[slot].x;
+        cpu->built.y[slot] = to.built[slot].y;
+        cpu->built.z[slot] = to.built[slot].z;
+        cpu->built.particle[slot] = to.built[slot].particle;
     }
     return true;
 }

@@ -17,13 +17,20 @@ typedef struct {
     uint32_t *entries;
     size_t capacity;
     size_t start[BLOCK + 1];
+    size_t first_reached, end_reached; /* Behind half lists, `entries` names the blocks that they reach into. */
 } BlockLists;
 
 typedef struct {
     double step[STEP_SUMS];
     double thermo[THERMO_SUMS];
     double energy;
+    int latest_part; /* 1 + the part whose PairSums this block took last. */
 } BlockSums;
+
+/* A copy of Particles.built, from which a list build loads consecutive slots straight into lanes. */
+typedef struct {
+    uint32_t *x, *y, *z, *particle;
+} BuiltColumns;
 
 typedef struct Cpu Cpu;
 
@@ -38,6 +45,8 @@ typedef struct {
     bool (*list)(const Cpu *cpu, const Particles *p, Block block); /* False if memory ran out. */
     void (*inspect)(Cpu *cpu, const Particles *p, int64_t step, Block block);
     void (*scale_and_open)(Cpu *cpu, const Particles *p, StepHalves halves, Block block);
+    void (*drift)(Cpu *cpu, const Particles *p, int64_t step, Block block);
+    void (*constrain_waters)(Cpu *cpu, const Particles *p, const ConstraintPass *pass, int first, int end);
     void (*finish)(Cpu *cpu, const Particles *p, const Pass *pass, Block block, const ForceSum force_sums[BLOCK]);
     void (*pass[FORCE_KIND_COUNT])(Cpu *cpu, const Force *force, Pass pass);
 } CpuKernels;
@@ -65,8 +74,12 @@ struct Cpu {
     int *first_slot;
     int64_t table_capacity;
     uint64_t *key, *sorted_key;
+    BuiltColumns built;
     BlockLists *lists;
     double list_seconds;
+    bool has_half_lists;
+    Vec4 *pair_sums; /* Their totals, and then each thread's. All 0 between passes. */
+    int64_t pair_sums_room;
 
     Halo halo;
     size_t chosen_room, send_room, receive_room; /* Bytes. */
@@ -114,6 +127,16 @@ typedef void BlockKernel(Cpu *cpu, const Particles *p, const Force *force, const
 typedef ForceSum ParticleKernel(const Cpu *cpu, const Particles *p, const Force *force, Tally tally, int slot);
 void cpu_run_blocks(Cpu *cpu, BlockKernel *kernel, int count, const Force *force, Pass pass);
 void cpu_run_particles(Cpu *cpu, ParticleKernel *kernel, const Force *force, Pass pass);
+
+/* half_lists.c: lists that hold only later slots, so that a pair is computed once. */
+enum { PAIR_FORCE, DIAGONAL_AND_ENERGY, OFF_DIAGONAL_AND_COULOMB, PAIR_SUMS }; /* A tally needs those up to its own. */
+typedef struct {
+    Vec4 *of[PAIR_SUMS]; /* [slot] */
+} PairSums;
+typedef void HalfListKernel(const Cpu *cpu, const Particles *p, const Force *force, Tally tally, Block block,
+                            PairSums sums);
+bool gains_from_half_lists(const Setup *setup, const Grid *grid);
+void cpu_run_half_lists(Cpu *cpu, HalfListKernel *kernel, const Force *force, Pass pass);
 
 /* arrays.c */
 bool cpu_make_room(Cpu *cpu, int count, int neighbors);

@@ -88,7 +88,6 @@ void cpu_descend_step(Cpu *cpu, const StepOp *op, int64_t step)
 void cpu_drift_step(Cpu *cpu, const StepOp *op __attribute__((unused)), int64_t step)
 {
     const Particles p = particles_at(&cpu->arrays, step);
-#pragma omp parallel for num_threads(cpu->threads)
-    for (int slot = 0; slot < p.count; slot++)
-        drift_alone(&p, &cpu->control, &cpu->setup->integrator, step, slot);
+    FOR_EACH_BLOCK (cpu, index)
+        cpu->kernels->drift(cpu, &p, step, block_of(cpu, index));
 }

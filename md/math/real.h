@@ -67,6 +67,17 @@ MD_INLINE float clamp(float x, float low, float high)
 #endif
 }
 
+/* On a CPU, fmin and fmax would be calls to the C library. */
+MD_INLINE double wide_clamp(double x, double low, double high)
+{
+#ifdef __CUDA_ARCH__
+    return fmin(fmax(x, low), high);
+#else
+    const double raised = x > low ? x : low;
+    return raised < high ? raised : high;
+#endif
+}
+
 #ifdef __CUDA_ARCH__
 MD_INLINE float inverse(float x)
 {
@@ -126,15 +137,16 @@ MD_INLINE float exponential(float x)
     return x < -80 ? 0 : value;
 }
 
-/* Likewise, with a polynomial fitted for r within ±1/2. */
+/* Likewise, with a polynomial fitted for r within ±1/2. The limits work on bits: for a choice between floats, GCC would
+ * work out the constant case apart, and blend it in at each operation. */
 MD_INLINE float two_to_the(float x)
 {
-    const float rounder = 12582912, bounded = clamp(x, -115, 127), shifted = bounded + rounder;
-    const float r = bounded - (shifted - rounder), r2 = r * r;
+    const int32_t bits = (int32_t)bits_of(x), most = (int32_t)bits_of(127);
+    const float rounder = 12582912, bounded = float_of((uint32_t)(bits < most ? bits : most));
+    const float shifted = bounded + rounder, r = bounded - (shifted - rounder), r2 = r * r;
     const float high = madd(madd(r, 0.000153707048F, 0.00133998483F), r2, madd(r, 0.00961837325F, 0.0555032904F));
-    const float value =
-        madd(madd(high, r2, madd(r, 0.240226485F, 0.693147206F)), r, 1) * float_of((bits_of(shifted) + 127) << 23);
-    return x < -115 ? 0 : value;
+    const float series = madd(madd(high, r2, madd(r, 0.240226485F, 0.693147206F)), r, 1);
+    return float_of((bits_of(series) + (bits_of(shifted) << 23)) & -(uint32_t)(x >= -115));
 }
 
 /* For positive x = 2^n m, with m near 1: log m = 2 artanh((m - 1)/(m + 1)). */

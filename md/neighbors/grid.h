@@ -118,7 +118,7 @@ MD_INLINE Place place_of(const Grid *grid, const double anchor[3])
         if (axis->folded)
             along -= floor(along / axis->count) * axis->count;
         /* Wrapping a tiny negative number rounds to the upper face itself. */
-        place.cell[k] = (int)fmin(fmax(along, 0.0), axis->count - 1.0);
+        place.cell[k] = (int)wide_clamp(along, 0, axis->count - 1.0);
         place.within[k] = (float)(along - place.cell[k]);
     }
     return place;

@@ -11,7 +11,7 @@ typedef struct {
     float x[BATCH], y[BATCH], z[BATCH], r2[BATCH]; /* From the neighbour to the particle. */
     uint32_t payload[BATCH];
     float coeff[COEFF_WORDS][BATCH];
-    float energy[BATCH], force_over_r[BATCH];
+    float energy[BATCH], coulomb[BATCH], force_over_r[BATCH];
     int count; /* A multiple of LANES. */
     const uint32_t *entry, *end;
 } __attribute__((aligned(64))) Batch;
@@ -60,11 +60,14 @@ MD_INLINE Separations see_entries(const Viewpoint *from, const uint32_t entry[LA
     prefetch_entries(entry);
     const PositionLanes others =
         from->images ? load_listed(from->images, from->positions, entry) : load_positions(from->positions, entry);
-    Separations d = separations(&from->metric, from->tilted, from->own, others);
-    const Ints is_padding = *(const Words *)entry == from->slot;
-    d.r2 = (Floats)((Ints)d.r2 | (is_padding & from->beyond_cutoff));
     *payloads = others.payload;
-    return d;
+    return separations(&from->metric, from->tilted, from->own, others);
+}
+
+/* Puts the entries that fill up a list's last round beyond the cutoff. */
+MD_INLINE Floats without_padding(const Viewpoint *from, const uint32_t entry[LANES], Floats r2)
+{
+    return (Floats)((Ints)r2 | ((*(const Words *)entry == from->slot) & from->beyond_cutoff));
 }
 
 MD_INLINE void batch_fill(Batch *restrict batch, const Cpu *cpu, bool has_images, bool tilted,
@@ -72,13 +75,15 @@ MD_INLINE void batch_fill(Batch *restrict batch, const Cpu *cpu, bool has_images
 {
     const Viewpoint from = viewpoint_of(cpu, has_images, tilted, positions, slot);
     const uint32_t *entry = batch->entry;
-    for (int k = 0, count = batch->count; k < count; k += LANES) {
+    const int last = batch->count - LANES;
+    for (int k = 0; k <= last; k += LANES) {
         const Separations d = see_entries(&from, &entry[k], (Words *)&batch->payload[k]);
         *(Floats *)&batch->x[k] = d.x;
         *(Floats *)&batch->y[k] = d.y;
         *(Floats *)&batch->z[k] = d.z;
         *(Floats *)&batch->r2[k] = d.r2;
     }
+    *(Floats *)&batch->r2[last] = without_padding(&from, &entry[last], *(const Floats *)&batch->r2[last]);
 }
 
 MD_INLINE bool batch_next(Batch *restrict batch, const Cpu *cpu, const FixedPosition *positions, int slot)

@@ -96,13 +96,9 @@ MD_INLINE Words two_positions(const FixedPosition *low, const FixedPosition *hig
 #endif
 }
 
-/* Loads whole positions and transposes them, which is faster than a gather for each coordinate. */
-MD_INLINE PositionLanes load_positions(const FixedPosition *positions, const uint32_t slot[LANES])
+/* Transposes each half of four registers. */
+MD_INLINE PositionLanes transposed(Words a, Words b, Words c, Words d)
 {
-    const Words a = two_positions(&positions[slot[0]], &positions[slot[4]]),
-                b = two_positions(&positions[slot[1]], &positions[slot[5]]);
-    const Words c = two_positions(&positions[slot[2]], &positions[slot[6]]),
-                d = two_positions(&positions[slot[3]], &positions[slot[7]]);
     const Words xy_ab = SHUFFLE(a, b, 0, 8, 1, 9, 4, 12, 5, 13);
     const Words xy_cd = SHUFFLE(c, d, 0, 8, 1, 9, 4, 12, 5, 13);
     const Words zt_ab = SHUFFLE(a, b, 2, 10, 3, 11, 6, 14, 7, 15);
@@ -110,6 +106,15 @@ MD_INLINE PositionLanes load_positions(const FixedPosition *positions, const uin
     return (PositionLanes){
         SHUFFLE(xy_ab, xy_cd, 0, 1, 8, 9, 4, 5, 12, 13), SHUFFLE(xy_ab, xy_cd, 2, 3, 10, 11, 6, 7, 14, 15),
         SHUFFLE(zt_ab, zt_cd, 0, 1, 8, 9, 4, 5, 12, 13), SHUFFLE(zt_ab, zt_cd, 2, 3, 10, 11, 6, 7, 14, 15)};
+}
+
+/* Loads whole positions and transposes them, which is faster than a gather for each coordinate. */
+MD_INLINE PositionLanes load_positions(const FixedPosition *positions, const uint32_t slot[LANES])
+{
+    return transposed(two_positions(&positions[slot[0]], &positions[slot[4]]),
+                      two_positions(&positions[slot[1]], &positions[slot[5]]),
+                      two_positions(&positions[slot[2]], &positions[slot[6]]),
+                      two_positions(&positions[slot[3]], &positions[slot[7]]));
 }
 
 typedef struct {

@@ -1,63 +1,57 @@
 /* The long-range part of `pme` and `ewald` on the CPU, and the slab correction. */
 #include "md/cpu/simd/lanes.h"
 #include "md/forces/coulomb/ewald.h"
-#include "md/forces/coulomb/mesh_cpu.h"
-#include "md/forces/coulomb/pme.h"
+#include "md/forces/coulomb/pme_simd.h"
 #include "md/forces/coulomb/slab.h"
 
 /* With the order as a constant, the loops over a stencil unroll. */
 #define FOR_EACH_ORDER(X) X(4) X(5) X(6) X(7) X(8)
 
-MD_INLINE void spread_charge(const Mesh *mesh, int order, const double fraction[3], float charge, int first_z,
-                             int end_z, float *nodes)
+MD_INLINE void spread_block(const Cpu *cpu, const CpuMesh *w, int order, const Particles *p, Block block, int first_z,
+                            int end_z)
 {
-    const Stencil stencil = stencil_of(mesh, order, fraction);
-    const BSpline *s = stencil.spline;
-    for (int k = 0; k < order; k++) {
-        const int z = stencil_node(mesh, &stencil, 2, k);
-        for (int j = 0; z >= first_z && z < end_z && j < order; j++) {
-            float *row = &nodes[stencil_row(mesh, &stencil, j, k)];
-            const float weight = charge * s[2].value[k] * s[1].value[j];
-            for (int i = 0; i < order; i++) {
-                float *node = &row[stencil_node(mesh, &stencil, 0, i)];
-                *node = madd(weight, s[0].value[i], *node);
-            }
-        }
-    }
+    Stencils s;
+    find_fractions(cpu, p, block, &s);
+    find_splines(&w->mesh, order, 2, &s);
+    int touches = 0;
+    for (int k = 0, size = w->mesh.size[2]; k < BLOCK; k++)
+        touches |= wrapped_node(size, end_z - 1 - s.first[2][k] + size) < end_z - first_z + order - 1;
+    if (!touches)
+        return;
+    for (int axis = 0; axis < 2; axis++)
+        find_splines(&w->mesh, order, axis, &s);
+    for (int slot = block.first; slot < block.end; slot++)
+        spread_charge(w, order, &s, slot - block.first, charge_of(&cpu->setup->coulomb, p->position[slot].type_charge),
+                      first_z, end_z);
 }
 
-static void spread_planes(const Cpu *cpu, CpuMesh *w, const Particles *p, int first_z, int end_z)
+/* A thread owns whole planes and goes through the particles in order, so no sum depends on the thread count. */
+static void spread_planes(const Cpu *cpu, const CpuMesh *shared, const Particles *p, int first_z, int end_z)
 {
-    const Mesh mesh = w->mesh;
-    for (int slot = 0; slot < p->count; slot++) {
-        double fraction[3];
-        present_fraction(p, &cpu->control, slot, fraction);
-        /* Planes from the stencil's first up to ours, periodically; one more may be lost to rounding. */
-        const int ahead =
-            (first_z - (int)((fraction[2] - floor(fraction[2])) * mesh.size[2]) + mesh.size[2]) % mesh.size[2];
-        if (ahead > mesh.order && ahead < mesh.size[2] - (end_z - first_z))
-            continue;
-        const float charge = charge_of(&cpu->setup->coulomb, p->position[slot].type_charge);
-        switch (mesh.order) {
+    const CpuMesh w = *shared;
+    const int64_t plane = w.mesh.size[1] * w.row_nodes;
+    memset(&w.nodes[first_z * plane], 0, (size_t)((end_z - first_z) * plane) * sizeof(float));
+    for (int index = 0; index < cpu->blocks; index++)
+        switch (w.mesh.order) {
 #define AS_CASE(order)                                                                                                 \
     case order:                                                                                                        \
-        spread_charge(&mesh, order, fraction, charge, first_z, end_z, w->nodes);                                       \
+        spread_block(cpu, &w, order, p, block_of(cpu, index), first_z, end_z);                                         \
         break;
             FOR_EACH_ORDER(AS_CASE)
 #undef AS_CASE
         }
-    }
 }
 
-static void solve_plane(const Cpu *cpu, CpuMesh *w, int z, Tally tally, double virial[6])
+/* The waves of one y, whose rows are `stride` apart. Their padding is 0, and stays so. */
+static void solve_plane(const Cpu *cpu, CpuMesh *w, int y, Amplitude *waves, int64_t stride, Tally tally)
 {
     const Mesh mesh = w->mesh;
     const Metric to_fractions = cpu->control.to_fractions;
     const float alpha = cpu->setup->coulomb.screening.alpha, *inverse_moduli = w->inverse_moduli;
-    const int length = waves_in_row(&mesh);
-    memset(virial, 0, 6 * sizeof *virial);
-    for (int y = 0; y < mesh.size[1]; y++) {
-        Amplitude *row = &w->spectrum[((int64_t)z * mesh.size[1] + y) * length];
+    const int length = (int)w->row_waves;
+    double *virial = memset(w->plane_virial[y], 0, sizeof w->plane_virial[y]);
+    for (int z = 0; z < mesh.size[2]; z++) {
+        Amplitude *row = &waves[z * stride];
         ForceSum sums = zero_force_sum();
         if (tally == TALLY_NOTHING) {
             INDEPENDENT
@@ -70,29 +64,6 @@ static void solve_plane(const Cpu *cpu, CpuMesh *w, int z, Tally tally, double v
         for (int k = 0; k < 6; k++)
             virial[k] += sums.virial[k];
     }
-}
-
-static Potential potential_at(const CpuMesh *w, const double fraction[3])
-{
-    switch (w->mesh.order) {
-#define AS_CASE(order)                                                                                                 \
-    case order:                                                                                                        \
-        return mesh_potential(&w->mesh, order, w->nodes, fraction);
-        FOR_EACH_ORDER(AS_CASE)
-#undef AS_CASE
-    default:
-        return ewald_potential(&w->mesh, w->spectrum, fraction);
-    }
-}
-
-/* A thread owns whole planes and goes through the particles in order, so no sum depends on the thread count. */
-static void spread(const Cpu *cpu, CpuMesh *w, const Particles *p)
-{
-    const Mesh *mesh = &w->mesh;
-    memset(w->nodes, 0, (size_t)node_count(mesh) * sizeof(float));
-#pragma omp parallel for num_threads(cpu->threads)
-    for (int part = 0; part < cpu->threads; part++)
-        spread_planes(cpu, w, p, mesh->size[2] * part / cpu->threads, mesh->size[2] * (part + 1) / cpu->threads);
 }
 
 static void sum_structure_factors(const Cpu *cpu, CpuMesh *w, const Particles *p)
@@ -119,36 +90,82 @@ static void sum_structure_factors(const Cpu *cpu, CpuMesh *w, const Particles *p
         }
 }
 
+static void solve_on_mesh(const Cpu *cpu, CpuMesh *w, const Particles *p, Tally tally)
+{
+    const int *size = w->mesh.size, parts = cpu->threads;
+#pragma omp parallel num_threads(cpu->threads)
+    {
+#pragma omp for
+        for (int part = 0; part < parts; part++) {
+            const int first_z = size[2] * part / parts, end_z = size[2] * (part + 1) / parts;
+            spread_planes(cpu, w, p, first_z, end_z);
+            for (int z = first_z; z < end_z; z++)
+                transform_plane(w, z);
+        }
+#pragma omp for
+        for (int y = 0; y < size[1]; y++) {
+            solve_plane(cpu, w, y, transform_columns(w, y), w->row_waves, tally);
+            transform_columns_back(w, y);
+        }
+#pragma omp for
+        for (int z = 0; z < size[2]; z++)
+            transform_plane_back(w, z);
+    }
+}
+
 static void find_potential(const Cpu *cpu, CpuMesh *w, Pass pass)
 {
     const Particles p = particles_at(&cpu->arrays, pass.step);
     if (w->mesh.order) {
-        spread(cpu, w, &p);
-        fftwf_execute(w->forward);
+        solve_on_mesh(cpu, w, &p, pass.tally);
     } else {
         sum_structure_factors(cpu, w, &p);
-    }
 #pragma omp parallel for num_threads(cpu->threads)
-    for (int z = 0; z < w->mesh.size[2]; z++)
-        solve_plane(cpu, w, z, pass.tally, w->plane_virial[z]);
+        for (int y = 0; y < w->mesh.size[1]; y++)
+            solve_plane(cpu, w, y, &w->spectrum[y * w->row_waves], w->plane_waves, pass.tally);
+    }
     memset(w->virial, 0, sizeof w->virial);
-    for (int z = 0; z < w->mesh.size[2]; z++)
+    for (int y = 0; y < w->mesh.size[1]; y++)
         for (int k = 0; k < 6; k++)
-            w->virial[k] += w->plane_virial[z][k];
-    if (w->mesh.order)
-        fftwf_execute(w->backward);
+            w->virial[k] += w->plane_virial[y][k];
 }
 
-static ForceSum kspace_forces_on(const Cpu *cpu, const Particles *p, const Force *force, Tally tally, int slot)
+MD_INLINE void gather_block(const CpuMesh *w, int order, Stencils *s, int count, Potential potentials[BLOCK])
+{
+    for (int axis = 0; axis < 3; axis++)
+        find_splines(&w->mesh, order, axis, s);
+    for (int k = 0; k < count; k++)
+        potentials[k] = gather_potential(w, order, s, k);
+}
+
+static void kspace_block(Cpu *cpu, const Particles *p, const Force *force, const Pass *pass, Block block)
 {
     const CpuMesh *w = cpu->scratch[force - cpu->setup->forces].data;
-    const uint32_t type_charge = p->position[slot].type_charge;
-    double fraction[3];
-    present_fraction(p, &cpu->control, slot, fraction);
-    ForceSum force_sum = kspace_force_sum(&cpu->control, charge_of(&cpu->setup->coulomb, type_charge),
-                                          potential_at(w, fraction), tally, w->virial, p->count);
-    add_applied_field(&cpu->setup->coulomb, type_charge, &force_sum);
-    return force_sum;
+    const int count = block.end - block.first;
+    Stencils s;
+    Potential potentials[BLOCK];
+    find_fractions(cpu, p, block, &s);
+    switch (w->mesh.order) {
+#define AS_CASE(order)                                                                                                 \
+    case order:                                                                                                        \
+        gather_block(w, order, &s, count, potentials);                                                                 \
+        break;
+        FOR_EACH_ORDER(AS_CASE)
+#undef AS_CASE
+    default:
+        for (int k = 0; k < count; k++)
+            potentials[k] = ewald_potential(&w->mesh, w->spectrum,
+                                            (double[]){s.fraction[0][k], s.fraction[1][k], s.fraction[2][k]});
+    }
+    const Coulomb *coulomb = &cpu->setup->coulomb;
+    ForceSum force_sums[BLOCK];
+    for (int k = 0; k < count; k++) {
+        const uint32_t type_charge = p->position[block.first + k].type_charge;
+        force_sums[k] = kspace_force_sum(&cpu->control, charge_of(coulomb, type_charge), potentials[k], pass->tally,
+                                         w->virial, p->count);
+        add_applied_field(coulomb, type_charge, &force_sums[k]);
+    }
+    finish_block(cpu, p, pass, block, force_sums);
 }
 
 void SIMD(cpu_kspace_pass)(Cpu *cpu, const Force *force, Pass pass)
@@ -157,7 +174,7 @@ void SIMD(cpu_kspace_pass)(Cpu *cpu, const Force *force, Pass pass)
     if (w && pass.index == EARLY_PASS)
         find_potential(cpu, w, pass);
     else if (w)
-        cpu_run_particles(cpu, kspace_forces_on, force, pass);
+        cpu_run_blocks(cpu, kspace_block, cpu->arrays.count, force, pass);
 }
 
 static ForceSum slab_forces_on(const Cpu *cpu, const Particles *p, const Force *force,

@@ -11,28 +11,46 @@ typedef struct {
     BSpline spline[3];
 } Stencil;
 
+/* `within` receives how far the particle is on the way to the next node. */
+MD_INLINE int first_node(int size, double fraction, float *within)
+{
+    const double nodes = (fraction - floor(fraction)) * size;
+    const int first = (int)wide_clamp(nodes, 0, size - 1.0);
+    *within = (float)(nodes - first);
+    return first;
+}
+
 MD_INLINE Stencil stencil_of(const Mesh *mesh, int order, const double fraction[3])
 {
     Stencil stencil;
     MD_UNROLL
     for (int axis = 0; axis < 3; axis++) {
-        const double nodes = (fraction[axis] - floor(fraction[axis])) * mesh->size[axis];
-        stencil.first[axis] = (int)fmin(fmax(nodes, 0.0), mesh->size[axis] - 1.0);
-        stencil.spline[axis] = bspline_at(order, (float)(nodes - stencil.first[axis]));
+        float within;
+        stencil.first[axis] = first_node(mesh->size[axis], fraction[axis], &within);
+        stencil.spline[axis] = bspline_at(order, within);
     }
     return stencil;
 }
 
+MD_INLINE int wrapped_node(int size, int node)
+{
+    return node < size ? node : node - size;
+}
+
 MD_INLINE int stencil_node(const Mesh *mesh, const Stencil *stencil, int axis, int k)
 {
-    const int node = stencil->first[axis] + k;
-    return node < mesh->size[axis] ? node : node - mesh->size[axis];
+    return wrapped_node(mesh->size[axis], stencil->first[axis] + k);
 }
 
 MD_INLINE int64_t stencil_row(const Mesh *mesh, const Stencil *stencil, int j, int k)
 {
     return (int64_t)(stencil_node(mesh, stencil, 2, k) * mesh->size[1] + stencil_node(mesh, stencil, 1, j)) *
            mesh->size[0];
+}
+
+MD_INLINE Vec3 slopes_by_fraction(const Mesh *mesh, Vec3 by_node)
+{
+    return vec3(by_node.x * (float)mesh->size[0], by_node.y * (float)mesh->size[1], by_node.z * (float)mesh->size[2]);
 }
 
 MD_INLINE Potential mesh_potential(const Mesh *mesh, int order, const float *nodes, const double fraction[3])
@@ -60,8 +78,7 @@ MD_INLINE Potential mesh_potential(const Mesh *mesh, int order, const float *nod
         sum.value = madd(plane, z->value[k], sum.value);
         sum.slopes = plus(sum.slopes, vec3(plane_by_x * z->value[k], plane_by_y * z->value[k], plane * z->slope[k]));
     }
-    sum.slopes = vec3(sum.slopes.x * (float)mesh->size[0], sum.slopes.y * (float)mesh->size[1],
-                      sum.slopes.z * (float)mesh->size[2]);
+    sum.slopes = slopes_by_fraction(mesh, sum.slopes);
     return sum;
 }
 

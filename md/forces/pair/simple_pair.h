@@ -63,6 +63,7 @@ MD_INLINE void simple_forces(Formula formula, const Cpu *cpu, const Particles *p
             from.own = from.positions[from.slot];
             Words payloads;
             *d = see_entries(&from, &entries[round * LANES], &payloads);
+            d->r2 = without_padding(&from, &entries[round * LANES], d->r2);
         }
     }
 }

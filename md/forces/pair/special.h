@@ -22,8 +22,45 @@ MD_INLINE PairValue special_coulomb(const Coulomb *coulomb, float weight, float 
     return pair_value(madd(-excess, bare.energy, listed.energy), madd(-excess, bare.force_over_r, listed.force_over_r));
 }
 
-/* The pairs that the lists leave out, with their weights: for one pair term if `term` is not NULL, and for the charges
- * if `coulomb` is not. */
+typedef struct {
+    Vec3 d;
+    uint32_t own, other; /* Their `type_charge`. */
+    float pair_weight, coulomb_weight;
+} SpecialPair;
+
+MD_INLINE SpecialPair load_special(const Specials *specials, const Particles *p, const Control *control,
+                                   const Images *images, FixedPosition own, uint32_t index)
+{
+    const Special special = specials->partners[index];
+    const FixedPosition other = p->position[p->slot_of[special.particle]];
+    const SpecialPair pair = {nearest_separation(&control->metric, images, own, other), own.type_charge,
+                              other.type_charge, specials->pair_weight[special.bonds_between - 1],
+                              specials->coulomb_weight[special.bonds_between - 1]};
+    return pair;
+}
+
+/* For one pair term if `term` is not NULL, and for the charges if `coulomb` is not. `unit` is from special_coulomb. */
+MD_INLINE void add_special(const PairTerm *term, const Coulomb *coulomb, const SpecialPair *pair, PairValue unit,
+                           Tally tally, ForceSum *force_sum)
+{
+    const Vec3 d = pair->d;
+    float force_over_r = 0;
+    if (term && pair->pair_weight != 0) {
+        const PairValue value =
+            pair_evaluate(term->formula, true, pair_coeffs(term, pair->own, pair->other), &term->splines, dot(d, d));
+        force_sum->energy = madd(pair->pair_weight, value.energy, force_sum->energy);
+        force_over_r = pair->pair_weight * value.force_over_r;
+    }
+    if (coulomb) {
+        const float product = charge_of(coulomb, pair->own) * charge_of(coulomb, pair->other);
+        force_sum->coulomb = madd(product, unit.energy, force_sum->coulomb);
+        force_over_r = madd(product, unit.force_over_r, force_over_r);
+    }
+    force_sum->force = plus_scaled(force_sum->force, force_over_r, d);
+    add_virial(force_sum, tally, d, scaled(d, force_over_r));
+}
+
+/* The pairs that the lists leave out, with their weights. */
 MD_INLINE ForceSum special_forces(const Specials *specials, const PairTerm *term, const Coulomb *coulomb,
                                   const Particles *p, const Control *control, const Images *images, Tally tally,
                                   int slot)
@@ -32,25 +69,10 @@ MD_INLINE ForceSum special_forces(const Specials *specials, const PairTerm *term
     const uint32_t particle = p->built[slot].particle;
     ForceSum force_sum = zero_force_sum();
     for (uint32_t index = specials->first[particle]; index < specials->first[particle + 1]; index++) {
-        const Special special = specials->partners[index];
-        const FixedPosition other = p->position[p->slot_of[special.particle]];
-        const Vec3 d = nearest_separation(&control->metric, images, own, other);
-        const float r2 = dot(d, d), weight = specials->pair_weight[special.bonds_between - 1];
-        float force_over_r = 0;
-        if (term && weight != 0) {
-            const PairValue value = pair_evaluate(
-                term->formula, true, pair_coeffs(term, own.type_charge, other.type_charge), &term->splines, r2);
-            force_sum.energy = madd(weight, value.energy, force_sum.energy);
-            force_over_r = weight * value.force_over_r;
-        }
-        if (coulomb) {
-            const PairValue value = special_coulomb(coulomb, specials->coulomb_weight[special.bonds_between - 1], r2);
-            const float product = charge_of(coulomb, own.type_charge) * charge_of(coulomb, other.type_charge);
-            force_sum.coulomb = madd(product, value.energy, force_sum.coulomb);
-            force_over_r = madd(product, value.force_over_r, force_over_r);
-        }
-        force_sum.force = plus_scaled(force_sum.force, force_over_r, d);
-        add_virial(&force_sum, tally, d, scaled(d, force_over_r));
+        const SpecialPair pair = load_special(specials, p, control, images, own, index);
+        const PairValue unit =
+            coulomb ? special_coulomb(coulomb, pair.coulomb_weight, dot(pair.d, pair.d)) : pair_value(0, 0);
+        add_special(term, coulomb, &pair, unit, tally, &force_sum);
     }
     halve_tallies(&force_sum);
     return force_sum;

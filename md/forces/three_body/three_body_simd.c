@@ -31,11 +31,15 @@ static void environments_block(Cpu *cpu, const Particles *p, const Force *force,
     finish_block(cpu, p, pass, block, force_sums);
 }
 
-static ForceSum gathered(const Cpu *cpu, const Particles *p __attribute__((unused)), const Force *force,
-                         Tally tally __attribute__((unused)), int slot)
+static void gather_block(Cpu *cpu, const Particles *p, const Force *force, const Pass *pass, Block block)
 {
     const PartialForces partials = partial_forces_in(&cpu->arrays, force->data);
-    return gather_partial_forces(&partials, &cpu->grid.images, slot);
+    const Images images = cpu->grid.images, none = {.slot_mask = UINT32_MAX};
+    ForceSum force_sums[BLOCK];
+    for (int slot = block.first; slot < block.end; slot++)
+        force_sums[slot - block.first] = images.any ? gather_partial_forces(&partials, &images, slot)
+                                                    : gather_partial_forces(&partials, &none, slot);
+    finish_block(cpu, p, pass, block, force_sums);
 }
 
 void SIMD(cpu_tersoff_pass)(Cpu *cpu, const Force *force, Pass pass)
@@ -44,7 +48,7 @@ void SIMD(cpu_tersoff_pass)(Cpu *cpu, const Force *force, Pass pass)
     if (pass.index == 0)
         cpu_run_blocks(cpu, environments_block, listed_count(&cpu->arrays, &cpu->grid), force, pass);
     else
-        cpu_run_particles(cpu, gathered, force, pass);
+        cpu_run_blocks(cpu, gather_block, cpu->arrays.count, force, pass);
 }
 
 void SIMD(cpu_stillinger_weber_pass)(Cpu *cpu, const Force *force, Pass pass)

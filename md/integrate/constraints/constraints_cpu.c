@@ -1,4 +1,4 @@
-/* Constraints, one cluster at a time. */
+/* Constraints: rigid water by blocks, and other clusters one at a time. */
 #include "md/cpu/cpu.h"
 #include "md/integrate/constraints/dense_solve.h"
 
@@ -6,6 +6,8 @@ static void constrain_cluster(Cpu *cpu, const Particles *p, const ConstraintPass
 {
     const Clusters *clusters = &cpu->setup->clusters;
     const int first = clusters->first[cluster], count = clusters->first[cluster + 1] - first;
+    if (count < 1)
+        __builtin_unreachable(); /* Or GCC warns that `loaded` may be unset. */
     LoadedConstraint loaded[MAX_COUPLED];
     float lambda[MAX_COUPLED];
     for (int k = 0; k < count; k++)
@@ -25,12 +27,16 @@ static void constrain(Cpu *cpu, ConstraintProblem problem, const StepOp *op, int
     const Clusters *clusters = &cpu->setup->clusters;
     Particles p = particles_at(&cpu->arrays, pass.step);
     p.velocity = op->on_spare ? p.spare : p.velocity;
-#pragma omp parallel for schedule(static, BLOCK) num_threads(cpu->threads)
-    for (int cluster = 0; cluster < cluster_count(clusters); cluster++)
-        if (cluster < clusters->first_of_kind[SMALL_CLUSTERS])
-            constrain_water(&p, &cpu->control, &cpu->grid.images, clusters, &pass, cluster);
-        else
+    const int waters = clusters->first_of_kind[SMALL_CLUSTERS];
+#pragma omp parallel num_threads(cpu->threads)
+    {
+#pragma omp for nowait
+        for (int first = 0; first < waters; first += BLOCK)
+            cpu->kernels->constrain_waters(cpu, &p, &pass, first, first + BLOCK < waters ? first + BLOCK : waters);
+#pragma omp for schedule(static, BLOCK) nowait
+        for (int cluster = waters; cluster < cluster_count(clusters); cluster++)
             constrain_cluster(cpu, &p, &pass, cluster);
+    }
 }
 
 void cpu_shake_step(Cpu *cpu, const StepOp *op, int64_t step)
