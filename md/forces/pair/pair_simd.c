@@ -46,16 +46,20 @@ MD_INLINE void look_up_coeffs(const PairTerm *term, uint32_t own, unsigned wante
     }
 }
 
-/* The bits of look_up_coeffs for the first bytes of a member. */
-#define WORDS_OF(member, bytes) (((1U << (bytes) / sizeof(float)) - 1) << offsetof(PairCoeffs, member) / sizeof(float))
+/* The bits of look_up_coeffs for some bytes of the coefficients. */
+MD_INLINE unsigned words_at(size_t offset, size_t bytes)
+{
+    return ((1U << bytes / sizeof(float)) - 1) << offset / sizeof(float);
+}
 
 MD_INLINE void evaluate_mixture(Formula formula, size_t coeff_bytes, bool shifts_force, bool with_energy,
                                 const PairTerm *term, uint32_t own, Batch *restrict batch)
 {
     const PairSplines splines = term->splines;
-    const unsigned wanted = WORDS_OF(cutoff2, sizeof(float)) | WORDS_OF(words, coeff_bytes) |
-                            (shifts_force ? WORDS_OF(force_shift, sizeof(float)) : 0) |
-                            (with_energy ? WORDS_OF(energy_shift, sizeof(float)) : 0);
+    const unsigned wanted = words_at(offsetof(PairCoeffs, cutoff2), sizeof(float)) |
+                            words_at(offsetof(PairCoeffs, force_shift), shifts_force * sizeof(float)) |
+                            words_at(offsetof(PairCoeffs, words), coeff_bytes) |
+                            words_at(offsetof(PairCoeffs, energy_shift), with_energy * sizeof(float));
     look_up_coeffs(term, own, wanted, batch);
 #define WORD(word) (wanted >> (word)&1 ? batch->coeff[word][k] : 0)
     FOR_EACH_NEIGHBOR (batch, k) {
