@@ -88,22 +88,36 @@ MD_INLINE uint32_t whole_quanta(float quanta, float dither)
     return (uint32_t)(int32_t)rintf(quanta + dither);
 }
 
+/* In quanta. */
+MD_INLINE Vec3 move_at(const Control *control, const Integrator *integrator, Vec3 velocity)
+{
+    return transform(&control->to_quanta, true, scaled(velocity, integrator->dt));
+}
+
+MD_INLINE bool position_can_follow(Vec3 move)
+{
+    return dot(move, move) < 0x1p58F;
+}
+
+MD_INLINE FixedPosition moved_by(FixedPosition position, Vec3 move, float dither)
+{
+    return fixed_position(position.x + whole_quanta(move.x, dither), position.y + whole_quanta(move.y, dither),
+                          position.z + whole_quanta(move.z, dither), position.payload);
+}
+
 /* Moves a particle on from where it stands at `step`, at a mean velocity, and stores its last one. */
 MD_INLINE void drift_at(const Particles *p, Control *control, const Integrator *integrator, int64_t step, int slot,
                         Vec3 mean, Vec4 velocity)
 {
     FixedPosition position = p->position[slot];
-    Vec3 move = transform(&control->to_quanta, true, scaled(mean, integrator->dt));
+    Vec3 move = move_at(control, integrator, mean);
     /* In a tilted box, one wall can throw a particle through another. */
     for (int round = 0; integrator->any_wall && round < MOST_BOUNCES; round++)
         if (!reflect(p, control, integrator, slot, &move, &velocity.xyz) || !is_tilted(&control->metric))
             break;
 
-    if (dot(move, move) < 0x1p58F) {
-        const float dither = dither_at(step_of_run(control, step), true);
-        position.x += whole_quanta(move.x, dither);
-        position.y += whole_quanta(move.y, dither);
-        position.z += whole_quanta(move.z, dither);
+    if (position_can_follow(move)) {
+        position = moved_by(position, move, dither_at(step_of_run(control, step), true));
         mark_move(p, control, step + 1, slot, position);
     } else { /* Too far for a position to follow without wrapping. */
         p->anchor[slot][0] += move.x * control->quantum[0];

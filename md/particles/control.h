@@ -100,10 +100,9 @@ MD_INLINE uint8_t mark_of(const Control *control, FixedPosition position, FixedP
     return (uint8_t)((mark < LAST_MARK ? (int)mark : LAST_MARK) + 1);
 }
 
-/* A particle that has moved over half the skin is a stray. `position` is where it stands at `step`. */
-MD_INLINE void mark_move(const Particles *p, Control *control, int64_t step, int slot, FixedPosition position)
+/* A particle that has moved over half the skin is a stray. */
+MD_INLINE void heed_mark(Control *control, int64_t step, int mark)
 {
-    const uint8_t mark = p->mark[slot] = mark_of(control, position, p->built[slot]);
     if (mark <= HALF_SKIN_MARK)
         return;
     if (step < control->stray_step)
@@ -112,6 +111,12 @@ MD_INLINE void mark_move(const Particles *p, Control *control, int64_t step, int
         spend_lists(control, step);
     else if (step < control->inspected_step)
         control->stale_step = step;
+}
+
+/* `position` is where the particle stands at `step`. */
+MD_INLINE void mark_move(const Particles *p, Control *control, int64_t step, int slot, FixedPosition position)
+{
+    heed_mark(control, step, p->mark[slot] = mark_of(control, position, p->built[slot]));
 }
 
 /* A box may grow by this much before it no longer counts towards the skin. */

@@ -4,21 +4,6 @@
 
 #include "md/cpu/simd/batch.h"
 
-typedef float FourFloats __attribute__((vector_size(sizeof(Vec4)), may_alias));
-
-MD_INLINE FourFloats half_of(Floats v, int half)
-{
-#ifdef __AVX2__
-    return half ? _mm256_extractf128_ps(v, 1) : _mm256_castps256_ps128(v);
-#else
-    return (FourFloats){v[4 * half], v[4 * half + 1], v[4 * half + 2], v[4 * half + 3]};
-#endif
-}
-
-typedef struct {
-    Floats word[4];
-} Vec4Lanes;
-
 /* What the pairs from k on add to one of the PairSums of the list's particle. */
 MD_INLINE Vec4Lanes pair_terms(const Batch *batch, int sum, Tally tally, int k)
 {
@@ -35,13 +20,6 @@ MD_INLINE Vec4Lanes pair_terms(const Batch *batch, int sum, Tally tally, int k)
     return diagonal;
 }
 
-/* Register k receives the Vec4 of lanes k and k + 4. */
-MD_INLINE Vec4Lanes by_lane(Vec4Lanes v)
-{
-    const PositionLanes t = transposed((Words)v.word[0], (Words)v.word[1], (Words)v.word[2], (Words)v.word[3]);
-    return (Vec4Lanes){{(Floats)t.x, (Floats)t.y, (Floats)t.z, (Floats)t.payload}};
-}
-
 MD_INLINE void add_one_sum(const Batch *batch, int sum, Tally tally, int slot, PairSums sums)
 {
     FourFloats *by_slot = (FourFloats *)sums.of[sum];
@@ -55,7 +33,7 @@ MD_INLINE void add_one_sum(const Batch *batch, int sum, Tally tally, int slot, P
         for (int lane = 0; lane < LANES; lane++)
             other[lane] = entry[lane];
         for (int lane = 0; lane < LANES; lane++) {
-            const FourFloats term = half_of(pairs.word[lane % 4], lane / 4);
+            const FourFloats term = vec4_of_lane(&pairs, lane);
             by_slot[other[lane]] += sum == PAIR_FORCE ? -term : term;
         }
     }

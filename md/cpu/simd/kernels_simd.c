@@ -1,17 +1,8 @@
 /* The loops of every step beside the forces, and the table of all that is compiled for one instruction set. */
 #include "md/cpu/simd/list.h"
 #include "md/integrate/constraints/water_simd.h"
+#include "md/integrate/verlet_simd.h"
 #include "md/neighbors/strays.h"
-
-/* With `after` as a constant, and no sums. */
-MD_INLINE void finish_plainly(Cpu *cpu, const Particles *p, const Integrator *integrator, Pass pass, AfterForces after,
-                              Block block, const ForceSum force_sums[BLOCK])
-{
-    pass.after = after;
-    for (int slot = block.first; slot < block.end; slot++)
-        finish_particle(p, &cpu->control, integrator, &pass, TALLY_NOTHING, slot, force_sums[slot - block.first],
-                        (float[STEP_SUMS]){0});
-}
 
 /* In a loop of its own, the particles' long chains of operations overlap. */
 static void finish(Cpu *cpu, const Particles *shared, const Pass *shared_pass, Block block,
@@ -22,12 +13,13 @@ static void finish(Cpu *cpu, const Particles *shared, const Pass *shared_pass, B
     const Integrator integrator = cpu->setup->integrator;
     memset(block.sums->step, 0, sizeof block.sums->step);
     block.sums->energy = 0;
-    if (pass.after == THEN_CLOSE_AND_OPEN && pass.tally == TALLY_NOTHING) {
-        finish_plainly(cpu, &p, &integrator, pass, THEN_CLOSE_AND_OPEN, block, force_sums);
+    if (pass.after == THEN_CLOSE_AND_OPEN && pass.tally == TALLY_NOTHING &&
+        close_and_open_at_once(&cpu->control, &p, &integrator, &pass, block, force_sums))
         return;
-    }
-    if (pass.after == THEN_STORE && pass.tally == TALLY_NOTHING) {
-        finish_plainly(cpu, &p, &integrator, pass, THEN_STORE, block, force_sums);
+    if (pass.tally == TALLY_NOTHING && pass.after != THEN_CLOSE_AND_SUM) {
+        for (int slot = block.first; slot < block.end; slot++)
+            finish_particle(&p, &cpu->control, &integrator, &pass, TALLY_NOTHING, slot, force_sums[slot - block.first],
+                            (float[STEP_SUMS]){0});
         return;
     }
     for (int slot = block.first; slot < block.end; slot++) {
@@ -75,11 +67,10 @@ static void drift_block(Cpu *cpu, const Particles *p, int64_t step, Block block)
 {
     const Particles particles = *p;
     const Integrator integrator = cpu->setup->integrator;
+    if (drift_at_once(&cpu->control, &particles, &integrator, step, block))
+        return;
     for (int slot = block.first; slot < block.end; slot++)
-        if (integrator.inverse_c > 0)
-            drift_alone(&particles, &cpu->control, &integrator, step, slot);
-        else
-            drift(&particles, &cpu->control, &integrator, step, slot, particles.velocity[slot]);
+        drift_alone(&particles, &cpu->control, &integrator, step, slot);
 }
 
 #define AS_ENTRY(id, name, prefix, help) [FORCE_##id] = SIMD(cpu_##prefix##_pass),

@@ -117,6 +117,34 @@ MD_INLINE PositionLanes load_positions(const FixedPosition *positions, const uin
                       two_positions(&positions[slot[3]], &positions[slot[7]]));
 }
 
+typedef float FourFloats __attribute__((vector_size(sizeof(Vec4)), may_alias));
+
+typedef struct {
+    Floats word[4];
+} Vec4Lanes;
+
+MD_INLINE FourFloats half_of(Floats v, int half)
+{
+#ifdef __AVX2__
+    return half ? _mm256_extractf128_ps(v, 1) : _mm256_castps256_ps128(v);
+#else
+    return (FourFloats){v[4 * half], v[4 * half + 1], v[4 * half + 2], v[4 * half + 3]};
+#endif
+}
+
+/* The way back: register k receives the Vec4 of lanes k and k + 4. */
+MD_INLINE Vec4Lanes by_lane(Vec4Lanes v)
+{
+    const PositionLanes t = transposed((Words)v.word[0], (Words)v.word[1], (Words)v.word[2], (Words)v.word[3]);
+    return (Vec4Lanes){{(Floats)t.x, (Floats)t.y, (Floats)t.z, (Floats)t.payload}};
+}
+
+/* Of what by_lane gives. */
+MD_INLINE FourFloats vec4_of_lane(const Vec4Lanes *pairs, int lane)
+{
+    return half_of(pairs->word[lane % 4], lane / 4);
+}
+
 typedef struct {
     Floats x, y, z, r2;
 } Separations;

@@ -2,32 +2,16 @@
 #ifndef MD_INTEGRATE_CONSTRAINTS_WATER_SIMD_H
 #define MD_INTEGRATE_CONSTRAINTS_WATER_SIMD_H
 
-#include "md/cpu/simd/lanes.h"
-
-typedef struct {
-    float x[BLOCK], y[BLOCK], z[BLOCK];
-} VectorColumns;
+#include "md/cpu/simd/columns.h"
 
 /* Atoms count as O, H1, H2, and constraints as in `settle`. */
 typedef struct {
     int slot[3][BLOCK];
-    float inverse_mass[3][BLOCK], length[3][BLOCK];
-    VectorColumns d[3], u[3], change[3];
-} __attribute__((aligned(64))) Waters;
+    float inverse_mass[3][BLOCK];
+    Columns d[3], u[3], change[3]; /* d comes with the length. */
+} Waters;
 
 static const int FIRST_ATOM[3] = {1, 2, 1}, SECOND_ATOM[3] = {0, 0, 2};
-
-MD_INLINE Vec3 vector_at(const VectorColumns *columns, int k)
-{
-    return vec3(columns->x[k], columns->y[k], columns->z[k]);
-}
-
-MD_INLINE void set_vector(VectorColumns *columns, int k, Vec3 v)
-{
-    columns->x[k] = v.x;
-    columns->y[k] = v.y;
-    columns->z[k] = v.z;
-}
 
 MD_INLINE void load_water(const Cpu *cpu, const Particles *p, ConstraintProblem problem, int64_t cluster,
                           Waters *restrict w, int k)
@@ -42,9 +26,8 @@ MD_INLINE void load_water(const Cpu *cpu, const Particles *p, ConstraintProblem 
             w->inverse_mass[FIRST_ATOM[e]][k] = c.first_w;
             w->inverse_mass[SECOND_ATOM[e]][k] = c.second_w;
         }
-        w->length[e][k] = c.length;
-        set_vector(&w->d[e], k, c.d);
-        set_vector(&w->u[e], k, c.u);
+        set_vec4(&w->d[e], k, vec4(c.d, c.length));
+        set_vec4(&w->u[e], k, vec4(c.u, 0));
     }
 }
 
@@ -55,9 +38,9 @@ MD_INLINE LoadedConstraint constraint_of(const Waters *w, int e, int k)
                               second,
                               w->inverse_mass[first][k],
                               w->inverse_mass[second][k],
-                              w->length[e][k],
-                              vector_at(&w->d[e], k),
-                              vector_at(&w->u[e], k),
+                              vec4_at(&w->d[e], k).w,
+                              vec4_at(&w->d[e], k).xyz,
+                              vec4_at(&w->u[e], k).xyz,
                               {0, 0, 0}};
 }
 
@@ -78,18 +61,19 @@ MD_INLINE void solve_waters(Cpu *cpu, const Particles *p, const ConstraintPass *
             solve_three_constraints(problem, loaded, lambda);
 #pragma GCC unroll 3
         for (int atom = 0; atom < 3; atom++)
-            set_vector(&w.change[atom], k,
-                       problem == SOLVE_POSITIONS
-                           ? before_stretch(&cpu->control, change[atom])
-                           : scaled(constraint_push(loaded, 3, lambda, atom), w.inverse_mass[atom][k]));
+            set_vec4(&w.change[atom], k,
+                     vec4(problem == SOLVE_POSITIONS
+                              ? before_stretch(&cpu->control, change[atom])
+                              : scaled(constraint_push(loaded, 3, lambda, atom), w.inverse_mass[atom][k]),
+                          0));
     }
     for (int k = 0; k < count; k++) {
-        const Vec3 of_oxygen = vector_at(&w.change[0], k);
+        const Vec3 of_oxygen = vec4_at(&w.change[0], k).xyz;
         if (problem == SOLVE_POSITIONS && !(dot(of_oxygen, of_oxygen) < INFINITY))
             fail_cluster(&cpu->control, pass->step, first + k);
         else
             for (int atom = 0; atom < 3; atom++)
-                change_velocity(p, w.slot[atom][k], vector_at(&w.change[atom], k));
+                change_velocity(p, w.slot[atom][k], vec4_at(&w.change[atom], k).xyz);
     }
 }
 
