@@ -1,5 +1,7 @@
 /* The loops of every step beside the forces, and the table of all that is compiled for one instruction set. */
 #include "md/cpu/simd/list.h"
+#include "md/integrate/constraints/water_simd.h"
+#include "md/integrate/verlet_simd.h"
 #include "md/neighbors/strays.h"
 
 /* In a loop of its own, the particles' long chains of operations overlap. */
@@ -11,7 +13,10 @@ static void finish(Cpu *cpu, const Particles *shared, const Pass *shared_pass, B
     const Integrator integrator = cpu->setup->integrator;
     memset(block.sums->step, 0, sizeof block.sums->step);
     block.sums->energy = 0;
-    if (pass.after == THEN_CLOSE_AND_OPEN && pass.tally == TALLY_NOTHING) {
+    if (pass.after == THEN_CLOSE_AND_OPEN && pass.tally == TALLY_NOTHING &&
+        close_and_open_at_once(&cpu->control, &p, &integrator, &pass, block, force_sums))
+        return;
+    if (pass.tally == TALLY_NOTHING && pass.after != THEN_CLOSE_AND_SUM) {
         for (int slot = block.first; slot < block.end; slot++)
             finish_particle(&p, &cpu->control, &integrator, &pass, TALLY_NOTHING, slot, force_sums[slot - block.first],
                             (float[STEP_SUMS]){0});
@@ -58,5 +63,16 @@ static void scale_and_open_block(Cpu *cpu, const Particles *p, StepHalves halves
         scale_and_open(&particles, &cpu->control, &integrator, halves, slot);
 }
 
+static void drift_block(Cpu *cpu, const Particles *p, int64_t step, Block block)
+{
+    const Particles particles = *p;
+    const Integrator integrator = cpu->setup->integrator;
+    if (drift_at_once(&cpu->control, &particles, &integrator, step, block))
+        return;
+    for (int slot = block.first; slot < block.end; slot++)
+        drift_alone(&particles, &cpu->control, &integrator, step, slot);
+}
+
 #define AS_ENTRY(id, name, prefix, help) [FORCE_##id] = SIMD(cpu_##prefix##_pass),
-const CpuKernels SIMD(cpu_kernels) = {list_block, inspect_block, scale_and_open_block, finish, {FORCE_KINDS(AS_ENTRY)}};
+const CpuKernels SIMD(cpu_kernels) = {list_block,       inspect_block, scale_and_open_block,   drift_block,
+                                      constrain_waters, finish,        {FORCE_KINDS(AS_ENTRY)}};
