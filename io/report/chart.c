@@ -5,7 +5,9 @@
 
 #include "io/report/markup.h"
 
-enum { WIDTH = 600, HEIGHT = 360, LEFT = 84, RIGHT = 576, TOP = 54, BOTTOM = 310, TICKS = 6, LETTER_WIDTH = 7 };
+enum { WIDTH = 600, HEIGHT = 360, LEFT = 84, RIGHT = 576, TOP = 62, BOTTOM = 310, TICKS = 6, LETTER_WIDTH = 7 };
+
+static const char CLOSE_LINE[] = "\"/>\n";
 
 /* On a logarithmic axis, these are exponents. */
 typedef struct {
@@ -76,13 +78,18 @@ static void put_label(FILE *out, int x, int y, int angle, const char *name, cons
     fputs("</text>\n", out);
 }
 
+static void open_line(FILE *out, int curve)
+{
+    fprintf(out, "<polyline fill=\"none\" stroke=\"#%06x\" stroke-width=\"1.5\" stroke-linejoin=\"round\" points=\"",
+            markup_colour(curve));
+}
+
 /* Of the points in one column of pixels only the lowest and highest are drawn: a long run stays small, with its spikes.
  */
 static void put_curve(FILE *out, const Chart *chart, int curve, const Axis *x, const Axis *y)
 {
     const double *values = chart->curves[curve].values;
-    fprintf(out, "<polyline fill=\"none\" stroke=\"#%06x\" stroke-width=\"1.5\" stroke-linejoin=\"round\" points=\"",
-            markup_colour(curve));
+    bool is_open = false;
     for (int64_t row = 0, end; row < chart->rows; row = end) {
         const double column = floor(pixel(x, along(x, chart->x[row])));
         int64_t lowest = row, highest = row;
@@ -93,22 +100,74 @@ static void put_curve(FILE *out, const Chart *chart, int curve, const Axis *x, c
         const int64_t drawn[2] = {lowest < highest ? lowest : highest, lowest < highest ? highest : lowest};
         for (int k = 0; k < 1 + (lowest != highest); k++) {
             const double across = pixel(x, along(x, chart->x[drawn[k]])), up = pixel(y, along(y, values[drawn[k]]));
-            if (isfinite(across) && isfinite(up))
+            const bool exists = isfinite(across) && isfinite(up);
+            if (exists && !is_open)
+                open_line(out, curve);
+            if (exists)
                 fprintf(out, "%.1f,%.1f ", across, up);
+            else if (is_open)
+                fputs(CLOSE_LINE, out);
+            is_open = exists;
         }
     }
-    fputs("\"/>\n", out);
+    fputs(is_open ? CLOSE_LINE : "", out);
 }
 
+static void put_points(FILE *out, const Chart *chart, int curve, const Axis *x, const Axis *y)
+{
+    const double *values = chart->curves[curve].values, *errors = chart->errors[curve].values;
+    fprintf(out, "<g fill=\"#%06x\" stroke=\"#%06x\">\n", markup_colour(curve), markup_colour(curve));
+    for (int64_t row = 0; row < chart->rows; row++) {
+        const double across = pixel(x, chart->x[row]);
+        if (!isfinite(across) || !isfinite(values[row]))
+            continue;
+        fprintf(out, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"2.5\"/>", across, pixel(y, values[row]));
+        if (errors[row] > 0)
+            fprintf(out, "<path d=\"M%.1f %.1fh6h-3V%.1fh-3h6\" fill=\"none\"/>", across - 3,
+                    pixel(y, values[row] - errors[row]), pixel(y, values[row] + errors[row]));
+        fputc('\n', out);
+    }
+    fputs("</g>\n", out);
+}
+
+static void cover_bars(Axis *axis, const double *values, const double *errors, int64_t count)
+{
+    for (int64_t k = 0; k < count; k++)
+        cover(axis, (const double[2]){values[k] - errors[k], values[k] + errors[k]}, 2);
+}
+
+/* A label that the next mark would run into is left out. */
+static void put_marks(FILE *out, const Chart *chart, const Axis *x)
+{
+    for (int k = 0; k < chart->mark_count; k++) {
+        const ChartMark *mark = &chart->marks[k];
+        const double at = fmax(pixel(x, mark->x), LEFT), next = k + 1 < chart->mark_count ? pixel(x, mark[1].x) : WIDTH;
+        if (at > LEFT && at <= RIGHT)
+            fprintf(out, "<path d=\"M%.1f %dV%d\" stroke=\"#666\" stroke-dasharray=\"4 3\"/>", at, TOP, BOTTOM);
+        if (at > RIGHT || next - at < 4 + LETTER_WIDTH * (double)strlen(mark->label))
+            continue;
+        fprintf(out, "<text x=\"%.1f\" y=\"%d\" fill=\"#666\" font-size=\"11\">", at + 2, TOP - 3);
+        markup_put_text(out, mark->label);
+        fputs("</text>\n", out);
+    }
+}
+
+/* Long names are set smaller, so that all fit. */
 static void put_legend(FILE *out, const Chart *chart, int count)
 {
-    for (int k = 0, x = LEFT; k < count; k++) {
-        fprintf(out, "<path d=\"M%d %dh14\" stroke=\"#%06x\" stroke-width=\"3\"/><text x=\"%d\" y=\"%d\">", x, TOP - 13,
-                markup_colour(k), x + 18, TOP - 9);
+    enum { KEY_WIDTH = 30 };
+    double width = 0;
+    for (int k = 0; k < count; k++)
+        width += KEY_WIDTH + LETTER_WIDTH * (double)strlen(chart->curves[k].name);
+    fprintf(out, "<g transform=\"translate(%d %d) scale(%.3f)\">\n", LEFT, TOP - 21, fmin(1, (WIDTH - LEFT) / width));
+    for (int k = 0, x = 0; k < count; k++) {
+        fprintf(out, "<path d=\"M%d 0h14\" stroke=\"#%06x\" stroke-width=\"3\"/><text x=\"%d\" y=\"4\">", x,
+                markup_colour(k), x + 18);
         markup_put_text(out, chart->curves[k].name);
         fputs("</text>\n", out);
-        x += 30 + LETTER_WIDTH * (int)strlen(chart->curves[k].name);
+        x += KEY_WIDTH + LETTER_WIDTH * (int)strlen(chart->curves[k].name);
     }
+    fputs("</g>\n", out);
 }
 
 static void put_chart(FILE *out, const Chart *chart)
@@ -119,7 +178,9 @@ static void put_chart(FILE *out, const Chart *chart)
     cover(&x, chart->x, chart->rows);
     for (int k = 0; k < count; k++)
         cover(&y, chart->curves[k].values, chart->rows);
-    choose_ticks(&x, 0);
+    for (int k = 0; k < count && k < chart->point_count; k++)
+        cover_bars(&y, chart->curves[k].values, chart->errors[k].values, chart->rows);
+    choose_ticks(&x, chart->point_count > 0 ? 0.04 : 0);
     choose_ticks(&y, 0.04);
 
     fprintf(out, "<text x=\"%d\" y=\"24\" font-size=\"15\" font-weight=\"bold\">", LEFT);
@@ -131,7 +192,8 @@ static void put_chart(FILE *out, const Chart *chart)
     put_label(out, (LEFT + RIGHT) / 2, BOTTOM + 40, 0, chart->x_name, chart->x_unit);
     put_label(out, 16, (TOP + BOTTOM) / 2, -90, chart->y_name, chart->y_unit);
     for (int k = count - 1; k >= 0; k--)
-        put_curve(out, chart, k, &x, &y);
+        (k < chart->point_count ? put_points : put_curve)(out, chart, k, &x, &y);
+    put_marks(out, chart, &x);
     if (count > 1)
         put_legend(out, chart, count);
 }

@@ -13,7 +13,7 @@ typedef struct {
     double *values;
 } NamedColumn;
 
-/* Start from `Sheet sheet = {.rows = ...}`. */
+/* Start from `Columns table = {.rows = ...}`. */
 typedef struct {
     int64_t rows;
     int count;

@@ -105,8 +105,15 @@ static bool put_drift(FILE *out, const Page *page, MdError *err)
         char title[LABEL_CAPACITY];
         snprintf(title, sizeof title, "Drift: %.2g %s%s", md_series_slope(time, change, (MdWindow){0, drift.rows - 1}),
                  labels->drift, particles > 0 ? " per particle" : "");
-        put_chart(out, &(Chart){title, "time", labels->time, "change of conserved energy", labels->energy, drift.rows,
-                                time, 1, drift.columns, false});
+        put_chart(out, &(Chart){.title = title,
+                                .x_name = "time",
+                                .x_unit = labels->time,
+                                .y_name = "change of conserved energy",
+                                .y_unit = labels->energy,
+                                .rows = drift.rows,
+                                .x = time,
+                                .count = 1,
+                                .curves = drift.columns});
     }
     columns_free(&drift);
     return change != NULL;

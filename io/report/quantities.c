@@ -8,14 +8,18 @@ const char *const THERMO_CHART_COLUMNS[] = {"temperature", "potential", "total",
                                             "pressure",    "density",   NULL};
 
 static const UnitLabels LABELS[MD_UNITS_COUNT] = {
-    [MD_UNITS_LJ] = {"σ", "τ", "ε", "ε/k", "ε/σ³", "m/σ³", "σ³", "ε/σ", "σ²", "σ²/τ²", "1/σ", "1/σ³", "ε²/σ⁶", "q σ",
-                     "q² σ²", "ε/τ", "σ²/τ", "q²/(ε σ τ)", "ε τ/σ³"},
-    [MD_UNITS_REAL] = {"Å", "fs", "kcal/mol", "K", "atm", "g/cm³", "Å³", "kcal/mol/Å", "Å²", "Å²/fs²", "1/Å", "1/Å³",
-                       "atm²", "e Å", "e² Å²", "kcal/mol/fs", "m²/s", "S/m", "mPa s"},
-    [MD_UNITS_METAL] = {"Å", "ps", "eV", "K", "bar", "g/cm³", "Å³", "eV/Å", "Å²", "Å²/ps²", "1/Å", "1/Å³", "bar²",
-                        "e Å", "e² Å²", "eV/ps", "m²/s", "S/m", "mPa s"},
-    [MD_UNITS_SI] = {"m", "s", "J", "K", "Pa", "kg/m³", "m³", "N", "m²", "m²/s²", "1/m", "1/m³", "Pa²", "C m", "C² m²",
-                     "J/s", "m²/s", "S/m", "mPa s"},
+    [MD_UNITS_LJ] = {"σ",        "τ",     "ε",    "ε/k",        "ε/σ³",   "m/σ³",    "σ³",    "ε/σ",
+                     "σ²",       "σ²/τ²", "1/σ",  "1/σ³",       "ε²/σ⁶",  "q σ",     "q² σ²", "ε/τ",
+                     "ε² σ²/τ²", "σ/τ",   "σ²/τ", "q²/(ε σ τ)", "ε τ/σ³", "k/(σ τ)", "ε/σ²"},
+    [MD_UNITS_REAL] = {"Å",          "fs",          "kcal/mol",         "K",    "atm",  "g/cm³", "Å³",
+                       "kcal/mol/Å", "Å²",          "Å²/fs²",           "1/Å",  "1/Å³", "atm²",  "e Å",
+                       "e² Å²",      "kcal/mol/fs", "(kcal/mol Å/fs)²", "Å/fs", "m²/s", "S/m",   "mPa s",
+                       "W/(m K)",    "mN/m"},
+    [MD_UNITS_METAL] = {"Å",          "ps",     "eV",   "K",    "bar",   "g/cm³",   "Å³",    "eV/Å",
+                        "Å²",         "Å²/ps²", "1/Å",  "1/Å³", "bar²",  "e Å",     "e² Å²", "eV/ps",
+                        "(eV Å/ps)²", "Å/ps",   "m²/s", "S/m",  "mPa s", "W/(m K)", "mN/m"},
+    [MD_UNITS_SI] = {"m",   "s",   "J",     "K",   "Pa",     "kg/m³", "m³",   "N",   "m²",    "m²/s²",   "1/m", "1/m³",
+                     "Pa²", "C m", "C² m²", "J/s", "(W m)²", "m/s",   "m²/s", "S/m", "mPa s", "W/(m K)", "mN/m"},
 };
 
 static const struct {
@@ -46,6 +50,16 @@ double conductivity_factor(MdUnitSystem units)
 double viscosity_factor(MdUnitSystem units)
 {
     return units == MD_UNITS_LJ ? 1 : 1000 * IN_SI[units].pascals * IN_SI[units].seconds;
+}
+
+double thermal_conductivity_factor(MdUnitSystem units)
+{
+    return IN_SI[units].joules / (IN_SI[units].metres * IN_SI[units].seconds);
+}
+
+double tension_factor(MdUnitSystem units)
+{
+    return units == MD_UNITS_LJ ? 1 : 1000 * IN_SI[units].pascals * IN_SI[units].metres;
 }
 
 const char *dimension_unit(MdUnitSystem units, MdDimension dimension)

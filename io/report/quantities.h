@@ -8,18 +8,21 @@
 typedef struct {
     const char *length, *time, *energy, *temperature, *pressure, *density, *volume, *force;
     const char *area, *speed_squared, *wave_number, *number_density, *pressure_squared, *dipole, *dipole_squared,
-        *drift;
+        *drift, *heat_flux_squared, *speed;
     /* Transport coefficients are given in these, whatever the input's units. */
-    const char *diffusion, *conductivity, *viscosity;
+    const char *diffusion, *conductivity, *viscosity, *thermal_conductivity, *tension;
 } UnitLabels;
 
 /* Those of `lj` are reduced, with symbols such as σ and τ. */
 const UnitLabels *unit_labels(MdUnitSystem units);
 
-/* Factors to the labelled units, from length²/time, charge²/(energy length time) and pressure × time. */
+/* Factors to the labelled units, from length²/time, charge²/(energy length time), pressure × time,
+ * energy/(length time temperature) and pressure × length. */
 double diffusion_factor(MdUnitSystem units);
 double conductivity_factor(MdUnitSystem units);
 double viscosity_factor(MdUnitSystem units);
+double thermal_conductivity_factor(MdUnitSystem units);
+double tension_factor(MdUnitSystem units);
 
 const char *dimension_unit(MdUnitSystem units, MdDimension dimension);
 

@@ -26,6 +26,8 @@ static const struct {
     [RESULT_SUMMARY] = {SUMMARY_FILE_NAME, NULL},
     [RESULT_THERMO] = {THERMO_FILE_NAME, NULL},
     [RESULT_FLUX] = {FLUX_FILE_NAME, "output.flux.every"},
+    [RESULT_HEAT_FLUX] = {"heat_flux.csv", "output.heat_flux.every"},
+    [RESULT_PROFILE] = {"profile.csv", "output.profile"},
     [RESULT_TRAJECTORY] = {TRAJECTORY_FILE_NAME, "output.trajectory.every"},
     [RESULT_CHECKPOINT] = {CHECKPOINT_FILE_NAME, NULL},
     [RESULT_REPORT] = {"report.html", NULL},
@@ -143,20 +145,26 @@ bool results_may_select_stage(const Results *results, int stage, const Selection
     return own.first_step <= selection->last_step && selection->first_step <= own.last_step;
 }
 
+bool results_check_columns(const Results *results, ResultFile file, const Columns *table, const char *const *needed,
+                           MdError *err)
+{
+    for (; *needed; needed++)
+        if (!columns_find(table, *needed))
+            return md_fail(err, MD_BAD_INPUT,
+                           "%s: there is no column `%s` with numbers; use the file as mdrun wrote it",
+                           results->path[file], *needed);
+    return true;
+}
+
 bool results_read_table(const Results *results, ResultFile file, const char *const *needed, const Selection *selection,
                         Columns *table, MdError *warnings, MdError *err)
 {
     const char *path = results->path[file];
-    if (!results_require(results, file, err) || !csv_read(table, path, warnings, err))
+    if (!results_require(results, file, err) || !csv_read(table, path, warnings, err) ||
+        !results_check_columns(results, file, table, (const char *const[]){"step", "time", NULL}, err) ||
+        !results_check_columns(results, file, table, needed, err))
         return false;
     const double *step = columns_find(table, "step"), *time = columns_find(table, "time");
-    const char *missing = !step ? "step" : !time ? "time" : NULL;
-    for (; !missing && *needed; needed++)
-        missing = columns_find(table, *needed) ? NULL : *needed;
-    if (missing)
-        return md_fail(err, MD_BAD_INPUT, "%s: there is no column `%s` with numbers; use the file as mdrun wrote it",
-                       path, missing);
-
     const int64_t stored = table->rows;
     table->rows = 0;
     for (int64_t row = 0; row < stored; row++) {

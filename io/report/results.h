@@ -14,6 +14,8 @@ typedef enum {
     RESULT_SUMMARY,
     RESULT_THERMO,
     RESULT_FLUX,
+    RESULT_HEAT_FLUX,
+    RESULT_PROFILE,
     RESULT_TRAJECTORY,
     RESULT_CHECKPOINT,
     RESULT_REPORT,
@@ -57,7 +59,11 @@ bool results_select_stage(const Results *results, int stage, Selection *selectio
 /* False if the selection is known to have none of the stage's steps. */
 bool results_may_select_stage(const Results *results, int stage, const Selection *selection);
 
-/* The selected rows of thermo.csv or flux.csv, which must have the columns of the NULL-terminated list `needed`. */
+/* Fails unless the table of this file has the columns of the NULL-terminated list `needed`. */
+bool results_check_columns(const Results *results, ResultFile file, const Columns *table, const char *const *needed,
+                           MdError *err);
+
+/* The selected rows of a table, which must have those columns. */
 bool results_read_table(const Results *results, ResultFile file, const char *const *needed, const Selection *selection,
                         Columns *table, MdError *warnings, MdError *err);
 

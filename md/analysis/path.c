@@ -1,5 +1,8 @@
 #include "md/analysis/path.h"
 
+#include <math.h>
+#include <string.h>
+
 void md_mass_weighted_mean(const MdSystem *system, const double (*vectors)[3], double mean[3])
 {
     double sum[3] = {0}, mass = 0;
@@ -10,6 +13,21 @@ void md_mass_weighted_mean(const MdSystem *system, const double (*vectors)[3], d
     }
     for (int axis = 0; axis < 3; axis++)
         mean[axis] = sum[axis] / mass;
+}
+
+bool md_tilt_flips(const double (*edges)[3][3], int64_t length)
+{
+    MdBox before = {0};
+    for (int64_t k = 1; k < length; k++) {
+        memcpy(before.edge, edges[k - 1], sizeof before.edge);
+        for (int edge = 0; edge < 3; edge++) {
+            double fraction[3];
+            md_box_fraction(&before, edges[k][edge], fraction);
+            if (fmax(fabs(fraction[(edge + 1) % 3]), fabs(fraction[(edge + 2) % 3])) > 0.4)
+                return true;
+        }
+    }
+    return false;
 }
 
 void md_smooth_edges(double (*edges)[3][3], int64_t length, double (*smooth)[3][3])

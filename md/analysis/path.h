@@ -9,6 +9,9 @@
 /* The mean of `vectors`, by particle, weighted by mass. */
 void md_mass_weighted_mean(const MdSystem *system, const double (*vectors)[3], double mean[3]);
 
+/* Whether an edge jumps by about another from one frame to the next, which changes all fractions. */
+bool md_tilt_flips(const double (*edges)[3][3], int64_t length);
+
 /* From the edges of each of `length` frames, makes those that serve for the step after it. They follow a trend, but not
  * a barostat's breathing, which would add a random walk to a solid's paths. `edges` is spoilt. */
 void md_smooth_edges(double (*edges)[3][3], int64_t length, double (*smooth)[3][3]);

@@ -12,14 +12,52 @@ MdEstimate md_series_estimate(const double *values, int64_t count)
 }
 
 /* A transient inflates the first half's own error enough to hide behind, so the second's stands for both. */
-bool md_series_is_settled(const double *values, int64_t count)
+static bool halves_agree(const double *values, int64_t count, double tolerance)
 {
-    static const double STANDARD_ERRORS = 4, ROUNDING = 1e-6;
+    static const double STANDARD_ERRORS = 4;
     const int64_t half = count / 2;
     if (half < 2)
         return true;
     const MdEstimate early = md_series_estimate(values, half), late = md_series_estimate(values + half, count - half);
-    return fabs(early.mean - late.mean) <= STANDARD_ERRORS * M_SQRT2 * late.error + ROUNDING * fabs(late.mean);
+    return fabs(early.mean - late.mean) <= STANDARD_ERRORS * M_SQRT2 * late.error + tolerance * fabs(late.mean);
+}
+
+bool md_series_is_settled(const double *values, int64_t count)
+{
+    return halves_agree(values, count, 1e-6);
+}
+
+bool md_series_drifts(const double *values, int64_t count)
+{
+    return !halves_agree(values, count, 0.01);
+}
+
+/* White's marginal standard error rule, but a gain that chance explains is not worth the samples. */
+int64_t md_series_transient(const double *values, int64_t count)
+{
+    double sum = 0, squares = 0, least = INFINITY;
+    int64_t best = 0;
+    for (int64_t first = count - 1; first >= 0; first--) {
+        const double value = values[first] - values[count - 1], kept = (double)(count - first);
+        sum += value;
+        squares += value * value;
+        const double variance = (squares - sum * sum / kept) / (kept * kept);
+        if (first <= count / 2 && variance <= least * (1 + M_SQRT2 / sqrt(kept))) {
+            least = fmin(least, variance);
+            best = first;
+        }
+    }
+    return best;
+}
+
+double md_series_interpolate(const double *x, const double *y, int64_t count, double place)
+{
+    int64_t low = 0, high = count - 1;
+    while (high - low > 1) {
+        const int64_t middle = (low + high) / 2;
+        *(x[middle] < place ? &low : &high) = middle;
+    }
+    return x[high] > x[low] ? y[low] + (y[high] - y[low]) * (place - x[low]) / (x[high] - x[low]) : y[low];
 }
 
 double md_series_slope(const double *x, const double *y, MdWindow window)

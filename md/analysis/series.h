@@ -15,6 +15,15 @@ MdEstimate md_series_estimate(const double *values, int64_t count);
 /* Whether the first half has the mean of the second, within what the second's noise allows. */
 bool md_series_is_settled(const double *values, int64_t count);
 
+/* How many samples at the start are best left out, up to half: those that leave the rest's mean the least error. */
+int64_t md_series_transient(const double *values, int64_t count);
+
+/* Whether it is unsettled by enough to matter to a coefficient. */
+bool md_series_drifts(const double *values, int64_t count);
+
+/* y at `place`, on the line through the two nearest samples. x ascends, and its ends differ. */
+double md_series_interpolate(const double *x, const double *y, int64_t count, double place);
+
 /* The least-squares slope of y against x, or against the index if `x` is NULL. */
 double md_series_slope(const double *x, const double *y, MdWindow window);
 

@@ -26,6 +26,15 @@ def findings(kind, *options, folder="out"):
     return {row["quantity"]: row | {key: float(row[key] or "nan") for key in ("value", "error")} for row in rows}
 
 
+def refusal(kind, *options):
+    return mdtool("analyze", kind, "out", "--summary", *options, status=2).stderr
+
+
+def save(name, columns):
+    rows = np.column_stack(np.broadcast_arrays(*columns.values()))
+    np.savetxt(f"out/{name}", rows, "%.10g", ",", header=",".join(columns), comments="")
+
+
 def run_mixture(*sets, names=("A", "B")):
     """256 particles of two species, which melt and cross the box's faces."""
     a, b = names

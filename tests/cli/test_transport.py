@@ -5,18 +5,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 from harness import mdrun, table, write_input
-from mdtool_harness import curve, findings, mdtool
+from mdtool_harness import curve, findings, mdtool, refusal, save
 
 STRESSES = ["pxy", "pxz", "pyz", "pxx", "pyy", "pzz"]
-
-
-def refusal(kind, *options):
-    return mdtool("analyze", kind, "out", "--summary", *options, status=2).stderr
-
-
-def save(name, columns):
-    rows = np.column_stack(np.broadcast_arrays(*columns.values()))
-    np.savetxt(f"out/{name}", rows, "%.10g", ",", header=",".join(columns), comments="")
 
 
 def write_stress(modes, rows=100000, stage="", diagonal=1):

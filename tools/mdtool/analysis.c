@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "io/report/drives.h"
 #include "md/model/memory.h"
 
 Analysis *analysis_new(Tool *tool, const Results *results)
@@ -85,6 +86,85 @@ bool analysis_read_thermo(Analysis *analysis, const char *const *needed)
     return true;
 }
 
+bool analysis_read_last_frame(Analysis *analysis)
+{
+    const Results *results = analysis->results;
+    const ResultFile file = results_have(results, RESULT_CHECKPOINT) ? RESULT_CHECKPOINT : RESULT_TRAJECTORY;
+    Frames *frames = &analysis->frames;
+    if (!results_have(results, file))
+        return results_require(results, RESULT_CHECKPOINT, analysis->err);
+    return frames_open(frames, results->path[file], analysis->options->structure, NULL, analysis->warnings,
+                       analysis->err) &&
+           (frames_read_last(frames) || frames_fail_empty(frames, analysis->err));
+}
+
+Selection analysis_selection_beside(const Analysis *analysis, const Columns *first)
+{
+    if (!tool_given(analysis->tool, TAKES(FRAMES)))
+        return analysis->selection;
+    const double *time = columns_find(first, "time");
+    Selection selection = selection_of_all();
+    selection.from = time[0];
+    selection.to = time[first->rows - 1];
+    return selection;
+}
+
+bool analysis_require_input(Analysis *analysis, const char *question)
+{
+    return analysis->results->input || md_fail(analysis->err, MD_BAD_INPUT, "a readable %s is needed, to tell %s",
+                                               analysis->results->path[RESULT_INPUT], question);
+}
+
+/* The first row or frame may be the state that a stage started from. */
+static bool covers_stage(const Analysis *analysis, int stage)
+{
+    const double *step = columns_find(&analysis->table, "step");
+    const Frames *frames = &analysis->frames;
+    Selection steps = selection_of_all();
+    steps.first_step = 1 + (step ? llround(step[0]) : frames->marks[0].step);
+    steps.last_step = step ? llround(step[analysis->table.rows - 1]) : frames->marks[frames->count - 1].step;
+    return results_may_select_stage(analysis->results, stage, &steps);
+}
+
+const Setting *analysis_find_stage(const Analysis *analysis, bool (*test)(const Setting *stage))
+{
+    const Setting *stages = setting_member(analysis->results->input, "run");
+    for (int stage = setting_count(stages); stage > 0; stage--)
+        if (covers_stage(analysis, stage) && test(setting_item(stages, stage - 1)))
+            return setting_item(stages, stage - 1);
+    return NULL;
+}
+
+bool analysis_require_one_stage(Analysis *analysis)
+{
+    int count = 0;
+    for (int stage = 1; stage <= analysis->results->stage_count; stage++)
+        count += covers_stage(analysis, stage);
+    return count <= 1 ||
+           md_fail(analysis->err, MD_BAD_INPUT, "the range has rows of %d stages; choose one with --stage", count);
+}
+
+static bool is_driven(const Setting *stage)
+{
+    return stage_drive(stage) != NULL;
+}
+
+bool analysis_require_rest(Analysis *analysis)
+{
+    const Setting *stage = analysis_find_stage(analysis, is_driven);
+    return !stage ||
+           setting_report(setting_member(stage, stage_drive(stage)), analysis->err,
+                          "this analysis needs a sample that is left alone; choose such a stage with --stage");
+}
+
+bool analysis_refuse_shear(Analysis *analysis, const char *quantity)
+{
+    const Setting *stage = analysis_find_stage(analysis, stage_shears);
+    return !stage ||
+           setting_report(setting_member(stage, "strain_rate"), analysis->err,
+                          "%s cannot be told from the flow of a shear; choose another stage with --stage", quantity);
+}
+
 void analysis_check_settled(Analysis *analysis)
 {
     if (!thermo_is_timed(&analysis->table))
@@ -112,6 +192,16 @@ Finding *analysis_add_finding(Analysis *analysis, double value, double error, co
     return finding;
 }
 
+void finding_add_remark(Finding *finding, const char *format, ...)
+{
+    size_t used = strlen(finding->remark);
+    used += strlen(strncat(finding->remark + used, used > 0 ? "; " : "", sizeof finding->remark - used - 1));
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(finding->remark + used, sizeof finding->remark - used, format, arguments);
+    va_end(arguments);
+}
+
 void finding_withhold(Finding *finding, const char *reason)
 {
     finding->value = finding->error = NAN;
@@ -125,8 +215,7 @@ void analysis_doubt(Analysis *analysis, Finding *finding, const char *reason)
         return;
     }
     md_fail(analysis->warnings, MD_BAD_INPUT, "%s is doubtful; at these lags %s", finding->name, reason);
-    const size_t used = strlen(finding->remark);
-    snprintf(finding->remark + used, sizeof finding->remark - used, "; doubtful, since %s", reason);
+    finding_add_remark(finding, "doubtful, since %s", reason);
 }
 
 void analysis_describe_columns(Analysis *analysis, const char *format, ...)
@@ -141,16 +230,15 @@ void analysis_chart(Analysis *analysis, const char *title, const char *x_unit, c
 {
     const NamedColumn *columns = analysis->curve.columns;
     /* A total and its only part are the same curve. */
-    analysis->chart = (Chart){title,
-                              columns[0].name,
-                              x_unit,
-                              columns[first].name,
-                              y_unit,
-                              analysis->curve.rows,
-                              columns[0].values,
-                              count == 2 ? 1 : count,
-                              columns + first,
-                              false};
+    analysis->chart = (Chart){.title = title,
+                              .x_name = columns[0].name,
+                              .x_unit = x_unit,
+                              .y_name = columns[first].name,
+                              .y_unit = y_unit,
+                              .rows = analysis->curve.rows,
+                              .x = columns[0].values,
+                              .count = count == 2 ? 1 : count,
+                              .curves = columns + first};
 }
 
 bool analysis_even_stretch(Analysis *analysis, const double *time, int64_t count, MdWindow *stretch)

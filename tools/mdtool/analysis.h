@@ -46,6 +46,7 @@ bool analyze_vacf(Analysis *analysis);
 bool analyze_thermo(Analysis *analysis);
 bool analyze_conductivity(Analysis *analysis);
 bool analyze_viscosity(Analysis *analysis);
+bool analyze_thermal_conductivity(Analysis *analysis);
 
 /* Opens the selected frames and reads the first. Only the species that have particles are kept, and more than
  * `most_species` become one. */
@@ -54,11 +55,30 @@ bool analysis_open_frames(Analysis *analysis, int most_species);
 /* Reads the selected rows of thermo.csv into `table`. */
 bool analysis_read_thermo(Analysis *analysis, const char *const *needed);
 
+/* Leaves the run's last frame in `frames`. */
+bool analysis_read_last_frame(Analysis *analysis);
+
+/* The selection for a second table. --frames counts the rows of the first, and the second's follow by their times. */
+Selection analysis_selection_beside(const Analysis *analysis, const Columns *first);
+
+/* Fails, saying what the input would have told, if there is none. */
+bool analysis_require_input(Analysis *analysis, const char *question);
+
+/* The last stage of the input that passes the test, among those of `table`'s rows, or else of the frames; or NULL. */
+const Setting *analysis_find_stage(const Analysis *analysis, bool (*test)(const Setting *stage));
+
+/* Each fails if those stages are several, if any of them drives its sample, or if any shears it. */
+bool analysis_require_one_stage(Analysis *analysis);
+bool analysis_require_rest(Analysis *analysis);
+bool analysis_refuse_shear(Analysis *analysis, const char *quantity);
+
 /* Warns, in one line, of the THERMO_STATE_COLUMNS that have not settled in `table`, unless it is a minimisation. */
 void analysis_check_settled(Analysis *analysis);
 
 Finding *analysis_add_finding(Analysis *analysis, double value, double error, const char *unit, const char *format, ...)
     __attribute__((format(printf, 5, 6)));
+
+void finding_add_remark(Finding *finding, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* Takes the number away, and leaves the reason as its remark. */
 void finding_withhold(Finding *finding, const char *reason);

@@ -25,7 +25,9 @@ static const Kind KINDS[] = {
     {"vacf", RESULT_TRAJECTORY, TAKES_MOTION, "velocity autocorrelation and diffusion", analyze_vacf},
     {"thermo", RESULT_THERMO, 0, "means of thermo.csv, with error bars", analyze_thermo},
     {"conductivity", RESULT_FLUX, TAKES_FIT, "electrical conductivity, from flux.csv", analyze_conductivity},
-    {"viscosity", RESULT_THERMO, TAKES_FIT, "shear viscosity, by Green-Kubo", analyze_viscosity},
+    {"viscosity", RESULT_THERMO, TAKES_FIT, "shear viscosity, by Green-Kubo or under shear", analyze_viscosity},
+    {"thermal-conductivity", RESULT_THERMO, TAKES_FIT, "by Green-Kubo, or between two baths",
+     analyze_thermal_conductivity},
     {0},
 };
 

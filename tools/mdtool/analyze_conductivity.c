@@ -86,26 +86,19 @@ static bool measure_conductivity(Analysis *analysis, Signal *charge)
                         : conductivity_at_rest(analysis, charge);
 }
 
-/* Rows are counted in flux.csv; those of thermo.csv follow by their times. */
 static bool read_matching_thermo(Analysis *analysis, const Columns *flux)
 {
     static const char *const NEEDED[] = {"temperature", "volume", NULL};
-    const double *time = columns_find(flux, "time");
-    if (tool_given(analysis->tool, TAKES(FRAMES))) {
-        analysis->selection = selection_of_all();
-        analysis->selection.from = time[0];
-        analysis->selection.to = time[flux->rows - 1];
-    }
-    return analysis_read_thermo(analysis, NEEDED);
+    analysis->selection = analysis_selection_beside(analysis, flux);
+    return analysis_read_thermo(analysis, NEEDED) && analysis_refuse_shear(analysis, "a current");
 }
 
 bool analyze_conductivity(Analysis *analysis)
 {
     static const char *const NEEDED[] = {"charge_x", "charge_y", "charge_z", NULL};
     const Results *results = analysis->results;
-    if (!results->input)
-        return md_fail(analysis->err, MD_BAD_INPUT, "a readable %s is needed, to tell whether there was a field",
-                       results->path[RESULT_INPUT]);
+    if (!analysis_require_input(analysis, "whether there was a field"))
+        return false;
     Columns flux = {0};
     Signal charge = {.kind = MD_SQUARED_DISPLACEMENT, .components = 3};
     int64_t first;

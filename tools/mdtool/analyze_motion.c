@@ -123,6 +123,9 @@ static bool read_histories(Motion *motion, int64_t first, int64_t count, double 
     }
     if (motion->kind == MD_PRODUCT)
         return true;
+    if (md_tilt_flips((const double(*)[3][3])motion->edges, length))
+        return md_fail(motion->analysis->err, MD_BAD_INPUT,
+                       "the box's tilt flips, as under shear, so paths cannot be followed; choose other frames");
     md_smooth_edges(motion->edges, length, motion->edges + length);
     for (int64_t k = 0; k < count; k++)
         md_trace_path((const double(*)[3][3])motion->edges + length, length, histories + 3 * k * length);
@@ -349,7 +352,8 @@ static bool analyze_motion(Analysis *analysis, MdCorrelation kind, const char *n
 
 bool analyze_msd(Analysis *analysis)
 {
-    return analysis_open_frames(analysis, MD_MAX_SPECIES) && analyze_motion(analysis, MD_SQUARED_DISPLACEMENT, "msd");
+    return analysis_open_frames(analysis, MD_MAX_SPECIES) && analysis_refuse_shear(analysis, "diffusion") &&
+           analyze_motion(analysis, MD_SQUARED_DISPLACEMENT, "msd");
 }
 
 bool analyze_vacf(Analysis *analysis)

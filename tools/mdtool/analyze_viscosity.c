@@ -1,32 +1,35 @@
-/* viscosity: the Green-Kubo integral of the shear stress. */
+/* viscosity: the Green-Kubo integral of the shear stress, or its mean in a shear flow. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "md/analysis/plateau.h"
+#include "io/report/drives.h"
+#include "md/model/memory.h"
+#include "md/model/tensor.h"
 #include "tools/mdtool/transport.h"
 
 enum { OFF_DIAGONAL_COMPONENTS = 3, SHEAR_COMPONENTS = 5 };
 
+static const char *const OFF_DIAGONAL[3] = {"pxy", "pxz", "pyz"};
+
 /* A barostat that changes the box's shape relaxes the differences of the diagonal, whose integrals then vanish. */
-static bool shape_is_free(const Analysis *analysis)
+static bool frees_shape(const Setting *stage)
 {
-    const Results *results = analysis->results;
-    const Setting *stages = setting_member(results->input, "run");
-    for (int k = 0; k < setting_count(stages); k++) {
-        const Setting *barostat = setting_member(setting_item(stages, k), "barostat");
-        const char *coupling = setting_text(barostat, "coupling"), *axes = setting_text(barostat, "axes");
-        if (((coupling && strcasecmp(coupling, "isotropic") != 0) || (axes && strlen(axes) < 3)) &&
-            results_may_select_stage(results, k + 1, &analysis->selection))
-            return true;
-    }
-    return false;
+    const Setting *barostat = setting_member(stage, "barostat");
+    const char *coupling = setting_text(barostat, "coupling"), *axes = setting_text(barostat, "axes");
+    return (coupling && strcasecmp(coupling, "isotropic") != 0) || (axes && strlen(axes) < 3);
+}
+
+/* This one relaxes all five. */
+static bool frees_tilts(const Setting *stage)
+{
+    const char *coupling = setting_text(setting_member(stage, "barostat"), "coupling");
+    return coupling && strcasecmp(coupling, "triclinic") == 0;
 }
 
 /* The five independent parts of the traceless pressure tensor, scaled so that in a fluid all fluctuate alike. */
 static void fill_shear(const Columns *table, int64_t first, Signal *shear)
 {
-    static const char *const OFF_DIAGONAL[3] = {"pxy", "pxz", "pyz"};
     const int64_t length = shear->length;
     for (int k = 0; k < 3; k++)
         memcpy(shear->values + k * length, columns_find(table, OFF_DIAGONAL[k]) + first, length * sizeof(double));
@@ -38,52 +41,68 @@ static void fill_shear(const Columns *table, int64_t first, Signal *shear)
     }
 }
 
-static bool integrate_shear(Analysis *analysis, Signal *shear)
+static bool viscosity_at_rest(Analysis *analysis)
 {
-    const UnitLabels *labels = analysis->labels;
+    const Setting *relaxed = analysis_find_stage(analysis, frees_tilts);
+    if (relaxed)
+        return setting_report(setting_member(relaxed, "barostat"), analysis->err,
+                              "`triclinic` relaxes the shear stress; measure a viscosity with another coupling");
+    Signal shear = {.kind = MD_PRODUCT,
+                    .components =
+                        analysis_find_stage(analysis, frees_shape) ? OFF_DIAGONAL_COMPONENTS : SHEAR_COMPONENTS};
+    int64_t first;
     double thermal_energy;
-    if (!find_thermal_energy(analysis, &thermal_energy) || !signal_correlate(analysis, shear))
+    if (!analysis_require_rest(analysis) || !find_thermal_energy(analysis, &thermal_energy) ||
+        !signal_start(analysis, &analysis->table, &shear, &first))
         return false;
-    const double factor = viscosity_factor(analysis->units) * thermo_mean(analysis, "volume") /
-                          (thermal_energy * md_units(analysis->units)->pressure_per_work);
-    const int64_t rows = analysis_lag_count(analysis, shear->interval, 2 * shear->window.last + 1, shear->length);
-    double *running = signal_start_curve(analysis, shear, rows, "viscosity");
-    double *correlation = columns_add(&analysis->curve, analysis->err, "correlation");
-    if (!running || !correlation)
-        return false;
-    for (int64_t lag = 0; lag < rows; lag++)
-        correlation[lag] = shear->room[lag] / shear->components;
-    md_series_integrate(correlation, rows, factor * shear->interval, running);
-    analysis_describe_columns(analysis, "time in %s; viscosity, the running integral, in %s; correlation in %s",
-                              labels->time, labels->viscosity, labels->pressure_squared);
-    analysis_chart(analysis, "Green-Kubo integral", labels->time, labels->viscosity, 1, 1);
+    analysis_check_settled(analysis);
+    fill_shear(&analysis->table, first, &shear);
+    const GreenKubo integral = {
+        .name = "viscosity",
+        .factor = viscosity_factor(analysis->units) * thermo_mean(analysis, "volume") /
+                  (thermal_energy * md_units(analysis->units)->pressure_per_work),
+        .unit = analysis->labels->viscosity,
+        .correlation_unit = analysis->labels->pressure_squared,
+        .if_coarse = "the rows are too far apart to follow the stress; lower `output.thermo.every`",
+        .if_rising = "the run is too short, or no fluid at rest: the integral has no plateau; run longer"};
+    const bool done = signal_green_kubo(analysis, &shear, &integral) != NULL;
+    free(shear.values);
+    return done;
+}
 
-    const bool too_coarse =
-        md_is_too_coarse(shear->room, shear->length, md_series_transport(MD_PRODUCT, shear->room, 1, shear->window));
-    Finding *finding = signal_add_coefficient(analysis, shear, factor, "viscosity", labels->viscosity);
-    if (!finding)
-        return false;
-    if (too_coarse)
-        finding_withhold(finding, "the rows are too far apart to follow the stress; lower `output.thermo.every`");
-    else if (!shear->settled)
-        analysis_doubt(analysis, finding,
-                       "the run is too short, or no fluid at rest: the integral has no plateau; run longer");
-    else if (finding->value < 2 * finding->error)
-        analysis_doubt(analysis, finding, "the run is too short: the integral is lost in its noise; run longer");
-    return true;
+/* The stress that opposes the shear, over its rate. */
+static bool viscosity_in_flow(Analysis *analysis, const Setting *stage)
+{
+    if (tool_given(analysis->tool, TAKES(FIT) | TAKES(MAX)))
+        return md_fail(analysis->err, MD_BAD_INPUT,
+                       "under shear there are no lags for --fit or --max; use --from and --to");
+    double rates[6];
+    stage_strain_rates(stage, rates);
+    if (length3(rates) > 0)
+        return setting_report(setting_member(stage, "strain_rate"), analysis->err,
+                              "a viscosity needs a shear without stretching; set the first three rates to 0");
+    const double rate = length3(rates + 3);
+    double *ratio = md_allocate(analysis->table.rows, sizeof *ratio, "the stress", analysis->err);
+    for (int k = 0; ratio && k < 3; k++) {
+        const double *pressure = columns_find(&analysis->table, OFF_DIAGONAL[k]);
+        for (int64_t row = 0; row < analysis->table.rows; row++)
+            ratio[row] -= viscosity_factor(analysis->units) * pressure[row] * rates[3 + k] / (rate * rate);
+    }
+    Finding *finding = ratio ? add_steady_mean(analysis, ratio, "viscosity", analysis->labels->viscosity) : NULL;
+    free(ratio);
+    if (finding && finding->value < 2 * finding->error)
+        finding_withhold(finding, "the run is too short: the stress is lost in its noise; run longer, or shear faster");
+    else if (finding && !isnan(finding->value))
+        finding_add_remark(finding, "at a shear rate of %g/%s", rate, analysis->labels->time);
+    return finding != NULL;
 }
 
 bool analyze_viscosity(Analysis *analysis)
 {
     static const char *const NEEDED[] = {"temperature", "volume", "pxx", "pyy", "pzz", "pxy", "pxz", "pyz", NULL};
-    Signal shear = {.kind = MD_PRODUCT,
-                    .components = shape_is_free(analysis) ? OFF_DIAGONAL_COMPONENTS : SHEAR_COMPONENTS};
-    int64_t first;
-    if (!analysis_read_thermo(analysis, NEEDED) || !signal_start(analysis, &analysis->table, &shear, &first))
+    if (!analysis_read_thermo(analysis, NEEDED))
         return false;
-    analysis_check_settled(analysis);
-    fill_shear(&analysis->table, first, &shear);
-    const bool done = integrate_shear(analysis, &shear);
-    free(shear.values);
-    return done;
+    const Setting *sheared = analysis_find_stage(analysis, stage_shears);
+    return sheared ? analysis_require_one_stage(analysis) && viscosity_in_flow(analysis, sheared)
+                   : viscosity_at_rest(analysis);
 }

@@ -8,17 +8,9 @@
 /* The box of the last frame, scaled to the mean volume. */
 static bool find_mean_box(Analysis *analysis, MdBox *box)
 {
-    const Results *results = analysis->results;
-    const ResultFile file = results_have(results, RESULT_CHECKPOINT) ? RESULT_CHECKPOINT : RESULT_TRAJECTORY;
-    Frames *frames = &analysis->frames;
-    if (!results_have(results, file))
-        return results_require(results, RESULT_CHECKPOINT, analysis->err);
-    if (!frames_open(frames, results->path[file], analysis->options->structure, NULL, analysis->warnings,
-                     analysis->err))
+    if (!analysis_read_last_frame(analysis))
         return false;
-    if (!frames_read_last(frames))
-        return frames_fail_empty(frames, analysis->err);
-    *box = frames->system->box;
+    *box = analysis->frames.system->box;
     const double scale = cbrt(thermo_mean(analysis, "volume") / md_box_volume(box));
     for (int k = 0; k < 9; k++)
         box->edge[k / 3][k % 3] *= scale;

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "io/output/folder.h"
+#include "io/report/drives.h"
 
 static bool has_frozen_group(const Results *results)
 {
@@ -36,16 +37,17 @@ static double langevin_diffusion(const Analysis *analysis, const Results *result
     const Setting *stages = setting_member(results->input, "run");
     double most = 0;
     for (int k = 0; k < setting_count(stages); k++) {
-        const Setting *bath = setting_member(setting_item(stages, k), "thermostat");
-        const Setting *ramp = setting_member(bath, "temperature");
-        const char *kind = setting_text(bath, "kind");
-        if (!kind || strcasecmp(kind, "langevin") != 0 ||
-            !results_may_select_stage(results, k + 1, &analysis->selection))
-            continue;
-        if (setting_member(bath, "group"))
-            return INFINITY;
-        for (int end = 0; end < setting_count(ramp); end++)
-            most = fmax(most, setting_item(ramp, end)->real * setting_real(bath, "tau"));
+        const Setting *baths = setting_member(setting_item(stages, k), "thermostat");
+        for (int b = 0; b < setting_count(baths) && results_may_select_stage(results, k + 1, &analysis->selection);
+             b++) {
+            const Setting *bath = setting_item(baths, b), *ramp = setting_member(bath, "temperature");
+            if (!thermostat_is_langevin(bath))
+                continue;
+            if (setting_member(bath, "group"))
+                return INFINITY;
+            for (int end = 0; end < setting_count(ramp); end++)
+                most = fmax(most, setting_item(ramp, end)->real * setting_real(bath, "tau"));
+        }
     }
     return most > 0 ? most * units->boltzmann / (units->energy_per_mv2 * whole_mass(results)) : 0;
 }

@@ -73,7 +73,9 @@ Finding *signal_add_coefficient(Analysis *analysis, const Signal *signal, double
                                 const char *unit)
 {
     const MdWindow window = signal->window;
-    const double scale = factor / signal->components;
+    /* Taking out the mean has lowered the integral at a lag t by 2 t over the length. */
+    const double left = signal->lacks_mean ? 1 - (double)(window.first + window.last) / (double)signal->length : 1;
+    const double scale = factor / (signal->components * fmax(left, 0.5));
     const double value = scale * md_series_transport(signal->kind, signal->room, signal->interval, window);
     const int64_t block_length = signal->length / TIME_BLOCKS;
     double blocks[TIME_BLOCKS], error = NAN;
@@ -89,5 +91,77 @@ Finding *signal_add_coefficient(Analysis *analysis, const Signal *signal, double
     }
     Finding *finding = analysis_add_finding(analysis, value, error, unit, "%s", name);
     analysis_remark_on_window(analysis, finding, signal->interval, window);
+    return finding;
+}
+
+Finding *signal_add_component(Analysis *analysis, const Signal *signal, int component, double factor, const char *name,
+                              const char *unit)
+{
+    Signal one = *signal;
+    one.components = 1;
+    one.values += component * signal->length;
+    return correlate(analysis, &one, 0, one.length) ? signal_add_coefficient(analysis, &one, factor, name, unit) : NULL;
+}
+
+Finding *signal_green_kubo(Analysis *analysis, Signal *signal, const GreenKubo *integral)
+{
+    const char *time_unit = analysis->labels->time;
+    if (!signal_correlate(analysis, signal))
+        return NULL;
+    const int64_t rows = analysis_lag_count(analysis, signal->interval, 2 * signal->window.last + 1, signal->length);
+    double *running = signal_start_curve(analysis, signal, rows, integral->name);
+    double *correlation = columns_add(&analysis->curve, analysis->err, "correlation");
+    if (!running || !correlation)
+        return NULL;
+    for (int64_t lag = 0; lag < rows; lag++)
+        correlation[lag] = signal->room[lag] / signal->components;
+    md_series_integrate(correlation, rows, integral->factor * signal->interval, running);
+    analysis_describe_columns(analysis, "time in %s; %s, the running integral, in %s; correlation in %s", time_unit,
+                              integral->name, integral->unit, integral->correlation_unit);
+    analysis_chart(analysis, "Green-Kubo integral", time_unit, integral->unit, 1, 1);
+
+    const bool too_coarse = md_is_too_coarse(signal->room, signal->length,
+                                             md_series_transport(MD_PRODUCT, signal->room, 1, signal->window));
+    Finding *finding = signal_add_coefficient(analysis, signal, integral->factor, integral->name, integral->unit);
+    if (!finding)
+        return NULL;
+    if (too_coarse)
+        finding_withhold(finding, integral->if_coarse);
+    else if (!signal->settled)
+        analysis_doubt(analysis, finding, integral->if_rising);
+    else if (finding->value < 2 * finding->error)
+        analysis_doubt(analysis, finding, "the run is too short: the integral is lost in its noise; run longer");
+    return finding;
+}
+
+Finding *add_steady_mean(Analysis *analysis, const double *values, const char *name, const char *unit)
+{
+    enum { FEWEST_ROWS = 16 };
+    const int64_t first = md_series_transient(values, analysis->table.rows), rows = analysis->table.rows - first;
+    const double *time = columns_find(&analysis->table, "time") + first;
+    analysis->curve.rows = rows;
+    double *kept_time = columns_add(&analysis->curve, analysis->err, "time");
+    double *running = columns_add(&analysis->curve, analysis->err, "%s", name);
+    if (!kept_time || !running)
+        return NULL;
+    values += first;
+    double sum = 0;
+    for (int64_t row = 0; row < rows; row++) {
+        kept_time[row] = time[row];
+        sum += values[row];
+        running[row] = sum / (double)(row + 1);
+    }
+    analysis_describe_columns(analysis, "time in %s; %s, the mean so far, in %s", analysis->labels->time, name, unit);
+    analysis_chart(analysis, "Mean so far", analysis->labels->time, unit, 1, 1);
+
+    const MdEstimate estimate = md_series_estimate(values, rows);
+    Finding *finding = analysis_add_finding(analysis, estimate.mean, estimate.error, unit, "%s", name);
+    snprintf(finding->remark, sizeof finding->remark, "from time %g %s%s", time[0], analysis->labels->time,
+             estimate.reliable ? "" : "; error may be larger");
+    if (rows < FEWEST_ROWS)
+        finding_withhold(finding,
+                         "the run is too short: it has too few rows; run longer, or lower `output.thermo.every`");
+    else if (md_series_drifts(values, rows))
+        finding_withhold(finding, "the run is too short, or no fluid: the stress has not become steady; run longer");
     return finding;
 }

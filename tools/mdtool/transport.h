@@ -1,5 +1,5 @@
-/* What conductivity and viscosity share. Each has one series for the whole system, so errors come from blocks of time.
- */
+/* What the conductivities and viscosity share. Each has one series for the whole system, so errors come from blocks of
+ * time. */
 #ifndef TOOLS_MDTOOL_TRANSPORT_H
 #define TOOLS_MDTOOL_TRANSPORT_H
 
@@ -11,7 +11,8 @@ enum { TIME_BLOCKS = 8 };
 typedef struct {
     MdCorrelation kind;
     int components;
-    bool rattles; /* It counts crossings of a face. */
+    bool rattles;    /* It counts crossings of a face. */
+    bool lacks_mean; /* Its mean has been taken out. */
     int64_t length;
     double interval;
     double *values;  /* [component][sample] */
@@ -36,5 +37,23 @@ double *signal_start_curve(Analysis *analysis, const Signal *signal, int64_t row
  * the coefficient. NULL after a failure. */
 Finding *signal_add_coefficient(Analysis *analysis, const Signal *signal, double factor, const char *name,
                                 const char *unit);
+
+/* The same for one component, over the window of them all. */
+Finding *signal_add_component(Analysis *analysis, const Signal *signal, int component, double factor, const char *name,
+                              const char *unit);
+
+typedef struct {
+    const char *name;
+    double factor;
+    const char *unit, *correlation_unit;
+    const char *if_coarse, *if_rising; /* Why there may be no value. */
+} GreenKubo;
+
+/* Makes the curve of the running integral, and adds the coefficient or says why not. NULL after a failure. */
+Finding *signal_green_kubo(Analysis *analysis, Signal *signal, const GreenKubo *integral);
+
+/* Adds the mean of one value for each row of thermo.csv, without the transient at their start. Its curve is their
+ * running mean. NULL after a failure. */
+Finding *add_steady_mean(Analysis *analysis, const double *values, const char *name, const char *unit);
 
 #endif
