@@ -1,9 +1,10 @@
 #include "md/analysis/geometry.h"
 
-#include "md/model/tensor.h"
-
 #include <math.h>
 #include <string.h>
+
+#include "md/model/elements.h"
+#include "md/model/tensor.h"
 
 void md_reciprocal_edges(const MdBox *box, double reciprocal[3][3])
 {
@@ -43,6 +44,16 @@ void md_wrap_positions(MdSystem *system)
             for (int axis = 0; axis < 3 && box->boundary[edge] == MD_PERIODIC; axis++)
                 system->position[k][axis] -= floor(fraction[edge]) * box->edge[edge][axis];
     }
+}
+
+int md_periodic_edges(const MdBox *box)
+{
+    return (box->boundary[0] == MD_PERIODIC) + (box->boundary[1] == MD_PERIODIC) + (box->boundary[2] == MD_PERIODIC);
+}
+
+const char *md_species_symbol(const MdSpecies *species)
+{
+    return md_is_element(species->element) ? species->element : species->name;
 }
 
 double md_mean_spacing(const MdSystem *system)

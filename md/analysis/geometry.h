@@ -19,6 +19,16 @@ void md_wrap_positions(MdSystem *system);
 /* The cube root of the volume per particle. */
 double md_mean_spacing(const MdSystem *system);
 
+int md_periodic_edges(const MdBox *box);
+
+static inline double md_squared_distance(const double a[3], const double b[3])
+{
+    return (a[0] - b[0]) * (a[0] - b[0]) + (a[1] - b[1]) * (a[1] - b[1]) + (a[2] - b[2]) * (a[2] - b[2]);
+}
+
+/* Its element, or else its name. */
+const char *md_species_symbol(const MdSpecies *species);
+
 /* Unordered pairs of `count` species are numbered 0-0, 0-1, ..., 1-1, 1-2, ... */
 static inline int md_species_pair(int a, int b, int count)
 {

@@ -3,16 +3,19 @@
 #include <math.h>
 #include <string.h>
 
-void md_mass_weighted_mean(const MdSystem *system, const double (*vectors)[3], double mean[3])
+double md_mass_weighted_mean(const MdSystem *system, const int32_t *members, int64_t count, const double (*vectors)[3],
+                             double mean[3])
 {
     double sum[3] = {0}, mass = 0;
-    for (int64_t k = 0; k < system->count; k++) {
+    for (int64_t member = 0; member < count; member++) {
+        const int64_t k = members ? members[member] : member;
         mass += system->mass[k];
         for (int axis = 0; axis < 3; axis++)
             sum[axis] += system->mass[k] * vectors[k][axis];
     }
     for (int axis = 0; axis < 3; axis++)
         mean[axis] = sum[axis] / mass;
+    return mass;
 }
 
 bool md_tilt_flips(const double (*edges)[3][3], int64_t length)

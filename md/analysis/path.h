@@ -6,8 +6,9 @@
 
 #include "md/model/system.h"
 
-/* The mean of `vectors`, by particle, weighted by mass. */
-void md_mass_weighted_mean(const MdSystem *system, const double (*vectors)[3], double mean[3]);
+/* The mean of `vectors`, by particle, weighted by mass, over `count` members or else all. Returns their mass. */
+double md_mass_weighted_mean(const MdSystem *system, const int32_t *members, int64_t count, const double (*vectors)[3],
+                             double mean[3]);
 
 /* Whether an edge jumps by about another from one frame to the next, which changes all fractions. */
 bool md_tilt_flips(const double (*edges)[3][3], int64_t length);

@@ -25,3 +25,26 @@ void md_profile_add(MdProfile *profile, const MdSystem *system)
     profile->height += height;
     profile->frames++;
 }
+
+double md_unevenness(const MdSystem *system, int edge)
+{
+    enum { WAVES = 2 };
+    struct {
+        double count, cosine[WAVES], sine[WAVES];
+    } sums[MD_MAX_SPECIES] = {0};
+    for (int64_t k = 0; k < system->count; k++) {
+        double fraction[3];
+        md_box_fraction(&system->box, system->position[k], fraction);
+        sums[system->species_of[k]].count++;
+        for (int wave = 0; wave < WAVES; wave++) {
+            sums[system->species_of[k]].cosine[wave] += cos(2 * M_PI * (wave + 1) * fraction[edge]);
+            sums[system->species_of[k]].sine[wave] += sin(2 * M_PI * (wave + 1) * fraction[edge]);
+        }
+    }
+    double most = 0;
+    for (int species = 0; species < system->species_count; species++)
+        for (int wave = 0; wave < WAVES && sums[species].count > 0; wave++)
+            most =
+                fmax(most, pow(hypot(sums[species].cosine[wave], sums[species].sine[wave]), 2) / sums[species].count);
+    return most;
+}

@@ -16,4 +16,8 @@ typedef struct {
 
 void md_profile_add(MdProfile *profile, const MdSystem *system);
 
+/* The largest structure factor of any species, over the two longest waves along the edge. It is about 1 or less if all
+ * are spread evenly, and grows with the particles if there is a slab. */
+double md_unevenness(const MdSystem *system, int edge);
+
 #endif

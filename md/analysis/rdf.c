@@ -16,7 +16,8 @@ typedef struct {
     int count[3], reach[3];
     int64_t total, *start; /* start[cell], and the end after the last. */
     double (*position)[3];
-    int32_t *species;
+    int32_t *species, *particle;
+    double nearest; /* A pair that is closer is at its nearest image. */
 } Cells;
 
 /* Candidates around one cell, relative to a point in it so that single precision is enough. */
@@ -28,6 +29,7 @@ typedef struct {
     int count;
     float x[BATCH], y[BATCH], z[BATCH];
     int32_t offset[BATCH]; /* Of the candidate's species in the histogram. */
+    int32_t particle[BATCH];
 } Batch;
 
 static int64_t histogram_size(const MdRdf *rdf)
@@ -40,15 +42,29 @@ bool md_rdf_start(MdRdf *rdf, const MdSystem *system, double range, int bins, Md
     *rdf = (MdRdf){.bins = bins, .species_count = system->species_count, .range = range};
     rdf->population = md_allocate(rdf->species_count, sizeof *rdf->population, "g(r)", err);
     rdf->pairs = md_allocate(histogram_size(rdf), sizeof *rdf->pairs, "g(r)", err);
+    rdf->excluded = md_allocate((int64_t)rdf->species_count * rdf->species_count, sizeof *rdf->excluded, "g(r)", err);
     for (int64_t k = 0; rdf->population && k < system->count; k++)
-        rdf->population[system->species_of[k]]++;
-    return rdf->population && rdf->pairs;
+        if (system->species_of[k] != MD_LEFT_OUT)
+            rdf->population[system->species_of[k]]++;
+    return rdf->population && rdf->pairs && rdf->excluded;
+}
+
+void md_rdf_exclude(MdRdf *rdf, const MdSystem *system, const MdExclusions *exclusions)
+{
+    rdf->exclusions = exclusions;
+    for (int64_t k = 0; k < system->count; k++)
+        for (int64_t entry = exclusions->first[k]; entry < exclusions->first[k + 1]; entry++) {
+            const int a = system->species_of[k], b = system->species_of[exclusions->partners[entry]];
+            if (a != MD_LEFT_OUT && b != MD_LEFT_OUT)
+                rdf->excluded[a * rdf->species_count + b]++;
+        }
 }
 
 void md_rdf_free(MdRdf *rdf)
 {
     free(rdf->population);
     free(rdf->pairs);
+    free(rdf->excluded);
     *rdf = (MdRdf){0};
 }
 
@@ -57,6 +73,7 @@ static bool size_cells(Cells *cells, const MdSystem *system, double range, MdErr
     static const double MOST_BOXES = 16;
     const double width = fmax(range / CELLS_PER_RANGE, md_mean_spacing(system)), most = 4 * cbrt((double)system->count);
     cells->total = 1;
+    cells->nearest = INFINITY;
     for (int edge = 0; edge < 3; edge++) {
         const double height = md_face_distance(cells->box, edge);
         const bool periodic = cells->box->boundary[edge] == MD_PERIODIC;
@@ -66,6 +83,7 @@ static bool size_cells(Cells *cells, const MdSystem *system, double range, MdErr
         cells->count[edge] = (int)fmax(1, fmin(height / width, most));
         const double reach = ceil(range * cells->count[edge] / height);
         cells->reach[edge] = (int)(periodic ? reach : fmin(reach, cells->count[edge]));
+        cells->nearest = periodic ? fmin(cells->nearest, height / 2) : cells->nearest;
         cells->total *= cells->count[edge];
     }
     return true;
@@ -86,14 +104,27 @@ static void fill_cells(Cells *cells, const MdSystem *system)
 {
     double fraction[3];
     for (int64_t k = 0; k < system->count; k++)
-        cells->start[find_cell(cells, system->position[k], fraction)]++;
+        cells->start[find_cell(cells, system->position[k], fraction)] += system->species_of[k] != MD_LEFT_OUT;
     for (int64_t cell = 0; cell < cells->total; cell++)
         cells->start[cell + 1] += cells->start[cell];
     for (int64_t k = 0; k < system->count; k++) {
+        if (system->species_of[k] == MD_LEFT_OUT)
+            continue;
         const int64_t slot = --cells->start[find_cell(cells, system->position[k], fraction)];
         md_box_position(cells->box, fraction, cells->position[slot]);
         cells->species[slot] = system->species_of[k];
+        cells->particle[slot] = (int32_t)k;
     }
+}
+
+static void drop_excluded(const Batch *batch, int64_t slot, int first, int32_t entry[BATCH])
+{
+    const MdRdf *rdf = batch->rdf;
+    const double nearest = batch->cells->nearest * rdf->bins / rdf->range;
+    for (int k = first; k < batch->count; k++)
+        if (entry[k] >= 0 && md_is_excluded(rdf->exclusions, batch->cells->particle[slot], batch->particle[k]) &&
+            entry[k] - batch->offset[k] < nearest)
+            entry[k] = -1;
 }
 
 /* Counts the pairs between the particle in `slot` and the candidates from `first` on. */
@@ -113,6 +144,8 @@ static void count_pairs(const Batch *batch, int64_t slot, int first)
         const int32_t inside = batch->offset[k] + (int32_t)(r < outside ? r : outside);
         entry[k] = r < outside ? inside : -1;
     }
+    if (rdf->exclusions)
+        drop_excluded(batch, slot, first, entry);
     /* Most candidates are out of range, in no order that a branch could predict. */
     int kept = 0;
     for (int k = first; k < count; k++) {
@@ -133,6 +166,7 @@ static void add_candidate(Batch *batch, int64_t slot, const double shift[3])
     batch->x[k] = (at[0] + shift[0] - centre[0]) * scale;
     batch->y[k] = (at[1] + shift[1] - centre[1]) * scale;
     batch->z[k] = (at[2] + shift[2] - centre[2]) * scale;
+    batch->particle[k] = batch->cells->particle[slot];
     batch->offset[k] = batch->cells->species[slot] * batch->rdf->bins;
 }
 
@@ -204,6 +238,7 @@ bool md_rdf_add(MdRdf *rdf, const MdSystem *system, MdError *err)
                        (cells.start = md_allocate(cells.total + 1, sizeof *cells.start, what, err)) &&
                        (cells.position = md_allocate(system->count, sizeof *cells.position, what, err)) &&
                        (cells.species = md_allocate(system->count, sizeof *cells.species, what, err)) &&
+                       (cells.particle = md_allocate(system->count, sizeof *cells.particle, what, err)) &&
                        (pairs = md_allocate(all_threads, sizeof *pairs, what, err));
     if (ready) {
         fill_cells(&cells, system);
@@ -225,6 +260,7 @@ bool md_rdf_add(MdRdf *rdf, const MdSystem *system, MdError *err)
     free(cells.start);
     free(cells.position);
     free(cells.species);
+    free(cells.particle);
     free(pairs);
     return ready;
 }
@@ -252,7 +288,10 @@ static double sightings(const MdRdf *rdf, int a, int b, int bin)
 
 void md_rdf_g(const MdRdf *rdf, int a, int b, double *g)
 {
-    const double pairs = population(rdf, a) * (population(rdf, b) - (a == b)), width = rdf->range / rdf->bins;
+    const double width = rdf->range / rdf->bins;
+    double pairs = population(rdf, a) * (population(rdf, b) - (a == b));
+    for (int k = 0; k < rdf->species_count * rdf->species_count; k++)
+        pairs -= a == MD_ANY_SPECIES || k == a * rdf->species_count + b ? (double)rdf->excluded[k] : 0;
     for (int bin = 0; bin < rdf->bins; bin++) {
         const double shell = 4 * M_PI / 3 * pow(width, 3) * (3.0 * bin * (bin + 1) + 1);
         g[bin] = pairs > 0 ? sightings(rdf, a, b, bin) / (pairs * shell * rdf->inverse_volumes) : 0;

@@ -4,21 +4,26 @@
 #ifndef MD_ANALYSIS_RDF_H
 #define MD_ANALYSIS_RDF_H
 
-#include "md/model/system.h"
+#include "md/analysis/exclusions.h"
 
-enum { MD_ANY_SPECIES = -1 };
+/* The second may stand for a particle's species. */
+enum { MD_ANY_SPECIES = -1, MD_LEFT_OUT = -2 };
 
 typedef struct {
     int bins, species_count;
     double range;
     int64_t frames;
-    double inverse_volumes; /* Summed over the frames. */
-    int64_t *population;    /* [species] */
-    int64_t *pairs;         /* [species][species][bin]: each pair once, under either order of its species. */
+    double inverse_volumes;         /* Summed over the frames. */
+    int64_t *population;            /* [species] */
+    int64_t *pairs;                 /* [species][species][bin]: each pair once, under either order of its species. */
+    const MdExclusions *exclusions; /* Not owned; may be NULL. */
+    int64_t *excluded;              /* [species][species]: each pair under both orders. */
 } MdRdf;
 
 /* Every frame must have the particles of `system`. Needs md_rdf_free either way. */
 bool md_rdf_start(MdRdf *rdf, const MdSystem *system, double range, int bins, MdError *err);
+/* Leaves these pairs out at their nearest image, and out of the ideal gas too. */
+void md_rdf_exclude(MdRdf *rdf, const MdSystem *system, const MdExclusions *exclusions);
 bool md_rdf_add(MdRdf *rdf, const MdSystem *system, MdError *err);
 void md_rdf_free(MdRdf *rdf);
 

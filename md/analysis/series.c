@@ -32,17 +32,22 @@ bool md_series_drifts(const double *values, int64_t count)
     return !halves_agree(values, count, 0.01);
 }
 
-/* White's marginal standard error rule, but a gain that chance explains is not worth the samples. */
+/* White's marginal standard error rule, on the means of batches, in which a weak transient stands out of the noise. A
+ * gain that chance explains is not worth the samples. */
 int64_t md_series_transient(const double *values, int64_t count)
 {
+    enum { BATCHES = 64 };
+    const int64_t batches = count < BATCHES ? count : BATCHES;
     double sum = 0, squares = 0, least = INFINITY;
     int64_t best = 0;
-    for (int64_t first = count - 1; first >= 0; first--) {
-        const double value = values[first] - values[count - 1], kept = (double)(count - first);
+    for (int64_t batch = batches - 1; batch >= 0; batch--) {
+        const int64_t first = count * batch / batches, end = count * (batch + 1) / batches;
+        const double value = md_series_estimate(values + first, end - first).mean - values[count - 1];
+        const double kept = (double)(batches - batch);
         sum += value;
         squares += value * value;
         const double variance = (squares - sum * sum / kept) / (kept * kept);
-        if (first <= count / 2 && variance <= least * (1 + M_SQRT2 / sqrt(kept))) {
+        if (batch <= batches / 2 && variance <= least * (1 + 1 / sqrt(kept))) {
             least = fmin(least, variance);
             best = first;
         }

@@ -130,7 +130,7 @@ def test_bad_usage_is_explained_and_harms_nothing():
         "analyze conductivity out": "output.flux.every",
         "analyze thermo out -o out/thermo.csv": "would replace an input",
         "convert out/final.xyz out/final.xyz": "would replace an input",
-        "convert out movie.pdb": "end it in .xyz",
+        "convert out movie.mp4": "end it in .xyz",
         "plot .": "holds no results",
     }.items():
         assert expected in mdtool(*words.split(), status=2).stderr, words

@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from harness import mdrun, write_input
-from mdtool_harness import findings, mdtool, refusal, save
+from mdtool_harness import findings, refusal, save
 
 KIND = "thermal-conductivity"
 BOLTZMANN, ELECTRONVOLT = 1.380649e-23, 1.602176634e-19

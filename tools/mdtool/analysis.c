@@ -1,12 +1,14 @@
 #include "tools/mdtool/analysis.h"
 
 #include <math.h>
+#include <omp.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "io/report/drives.h"
 #include "md/model/memory.h"
+#include "md/model/molecule_images.h"
 
 Analysis *analysis_new(Tool *tool, const Results *results)
 {
@@ -26,16 +28,20 @@ void analysis_free(Analysis *analysis)
     if (!analysis)
         return;
     frames_close(&analysis->frames, analysis->warnings);
+    md_molecule_list_free(&analysis->molecules);
+    md_system_free(&analysis->centres);
     columns_free(&analysis->table);
     columns_free(&analysis->curve);
     free(analysis);
 }
 
-static void keep_present_species(MdSystem *system, int most, MdError *warnings)
+bool analysis_keep_species(Analysis *analysis, int most)
 {
+    MdSystem *system = analysis->frames.system;
     int32_t place[MD_MAX_SPECIES] = {0}, count = 0;
     for (int64_t k = 0; k < system->count; k++)
-        place[system->species_of[k]] = 1;
+        if (system->species_of[k] >= 0)
+            place[system->species_of[k]] = 1;
     for (int species = 0; species < system->species_count; species++)
         if (place[species]) {
             system->species[count] = system->species[species];
@@ -43,14 +49,16 @@ static void keep_present_species(MdSystem *system, int most, MdError *warnings)
         }
     system->species_count = count;
     if (count > most) {
-        md_fail(warnings, MD_BAD_INPUT, "only the totals are given, since the %d species are more than %d", count,
-                most);
+        md_fail(analysis->warnings, MD_BAD_INPUT, "only the totals are given, since the %d species are more than %d",
+                count, most);
         memset(place, 0, sizeof place);
         system->species[0] = (MdSpecies){.name = "all"};
         system->species_count = 1;
     }
     for (int64_t k = 0; k < system->count; k++)
-        system->species_of[k] = place[system->species_of[k]];
+        if (system->species_of[k] >= 0)
+            system->species_of[k] = place[system->species_of[k]];
+    return count > 0;
 }
 
 bool analysis_open_frames(Analysis *analysis, int most_species)
@@ -68,8 +76,40 @@ bool analysis_open_frames(Analysis *analysis, int most_species)
                        "their last step with --from");
     analysis->units = frames->units;
     analysis->labels = unit_labels(frames->units);
-    keep_present_species(frames->system, most_species, analysis->warnings);
-    return true;
+    return analysis_keep_species(analysis, most_species);
+}
+
+bool analysis_read_frame(Analysis *analysis, int64_t k)
+{
+    MdSystem *system = analysis->frames.system;
+    if (!frames_read(&analysis->frames, k))
+        return false;
+    analysis->has_failed = analysis->molecules.count > 0 && !md_make_molecules_whole(system, analysis->err);
+    if (analysis->centres.count > 0)
+        md_centres_update(&analysis->centres, &analysis->molecules, system);
+    return !analysis->has_failed;
+}
+
+bool analysis_next_frame(Analysis *analysis, const char *task, int64_t k)
+{
+    omp_set_num_threads(md_tune_threads(&analysis->tool->tuner, 0));
+    tool_progress(analysis->tool, task, k, analysis->frames.count);
+    return analysis_read_frame(analysis, k);
+}
+
+bool analysis_start_curve_of_frames(Analysis *analysis)
+{
+    analysis->curve.rows = analysis->frames.count;
+    return columns_add(&analysis->curve, analysis->err, "time") != NULL;
+}
+
+bool analysis_end_curve_of_frames(Analysis *analysis)
+{
+    const Frames *frames = &analysis->frames;
+    analysis->curve.rows = frames->count;
+    for (int64_t k = 0; k < frames->count; k++)
+        analysis->curve.columns[0].values[k] = frames->marks[k].time;
+    return !analysis->has_failed && (frames->count > 0 || frames_fail_empty(frames, analysis->err));
 }
 
 bool analysis_read_thermo(Analysis *analysis, const char *const *needed)

@@ -3,6 +3,7 @@
 #define TOOLS_MDTOOL_ANALYSIS_H
 
 #include "io/report/quantities.h"
+#include "md/analysis/molecules.h"
 #include "md/analysis/series.h"
 #include "tools/mdtool/tool.h"
 
@@ -26,7 +27,10 @@ typedef struct {
     MdUnitSystem units;
     const UnitLabels *labels;
     Frames frames;
-    Columns table; /* The rows of thermo.csv. */
+    MdMoleculeList molecules; /* These two are empty until they are asked for. */
+    MdSystem centres;
+    bool has_failed; /* While reading a frame. */
+    Columns table;   /* The rows of thermo.csv. */
 
     Columns curve;
     Chart chart;
@@ -39,10 +43,15 @@ Analysis *analysis_new(Tool *tool, const Results *results);
 void analysis_free(Analysis *analysis);
 
 bool analyze_rdf(Analysis *analysis);
+bool analyze_rdf_for_report(Analysis *analysis);
 bool analyze_sq(Analysis *analysis);
 bool analyze_density(Analysis *analysis);
 bool analyze_msd(Analysis *analysis);
 bool analyze_vacf(Analysis *analysis);
+bool analyze_chains(Analysis *analysis);
+bool analyze_rmsd(Analysis *analysis);
+bool analyze_dielectric(Analysis *analysis);
+bool analyze_tension(Analysis *analysis);
 bool analyze_thermo(Analysis *analysis);
 bool analyze_conductivity(Analysis *analysis);
 bool analyze_viscosity(Analysis *analysis);
@@ -51,6 +60,17 @@ bool analyze_thermal_conductivity(Analysis *analysis);
 /* Opens the selected frames and reads the first. Only the species that have particles are kept, and more than
  * `most_species` become one. */
 bool analysis_open_frames(Analysis *analysis, int most_species);
+
+/* The same again, after particles have changed species or become MD_LEFT_OUT. False if none is left. */
+bool analysis_keep_species(Analysis *analysis, int most);
+
+/* Like frames_read, but it joins up `molecules` and moves `centres`. The second also shows the progress. */
+bool analysis_read_frame(Analysis *analysis, int64_t k);
+bool analysis_next_frame(Analysis *analysis, const char *task, int64_t k);
+
+/* A curve with a row for each frame. Its `time` is filled in at the end, when damaged frames have left the list. */
+bool analysis_start_curve_of_frames(Analysis *analysis);
+bool analysis_end_curve_of_frames(Analysis *analysis);
 
 /* Reads the selected rows of thermo.csv into `table`. */
 bool analysis_read_thermo(Analysis *analysis, const char *const *needed);

@@ -8,25 +8,37 @@
 typedef struct {
     const char *name;
     ResultFile source;
+    bool is_of_one_state; /* Then the stages that prepare that state are left out. */
     unsigned options;
     const char *meaning;
     bool (*run)(Analysis *analysis);
 } Kind;
 
 #define TAKES_FIT (TAKES(MAX) | TAKES(FIT) | TAKES(SUMMARY))
-#define TAKES_MOTION (TAKES_FIT | TAKES(MEMORY) | TAKES(KEEP_DRIFT))
+#define TAKES_MOTION (TAKES_FIT | TAKES(MEMORY) | TAKES(KEEP_DRIFT) | TAKES(MOLECULES))
 
 static const Kind KINDS[] = {
-    {"rdf", RESULT_TRAJECTORY, TAKES_STRUCTURE | TAKES(MAX) | TAKES(BINS) | TAKES(COORDINATION) | TAKES(SUMMARY),
+    {"rdf", RESULT_TRAJECTORY, false,
+     TAKES_STRUCTURE | TAKES(MAX) | TAKES(BINS) | TAKES(COORDINATION) | TAKES(BETWEEN) | TAKES(ALL_PAIRS) |
+         TAKES(SUMMARY),
      "radial distribution functions and coordination numbers", analyze_rdf},
-    {"sq", RESULT_TRAJECTORY, TAKES_STRUCTURE | TAKES(MAX) | TAKES(BINS), "static structure factors", analyze_sq},
-    {"density", RESULT_TRAJECTORY, TAKES_STRUCTURE | TAKES(AXIS) | TAKES(BINS), "density profiles", analyze_density},
-    {"msd", RESULT_TRAJECTORY, TAKES_MOTION, "mean squared displacement and diffusion", analyze_msd},
-    {"vacf", RESULT_TRAJECTORY, TAKES_MOTION, "velocity autocorrelation and diffusion", analyze_vacf},
-    {"thermo", RESULT_THERMO, 0, "means of thermo.csv, with error bars", analyze_thermo},
-    {"conductivity", RESULT_FLUX, TAKES_FIT, "electrical conductivity, from flux.csv", analyze_conductivity},
-    {"viscosity", RESULT_THERMO, TAKES_FIT, "shear viscosity, by Green-Kubo or under shear", analyze_viscosity},
-    {"thermal-conductivity", RESULT_THERMO, TAKES_FIT, "by Green-Kubo, or between two baths",
+    {"sq", RESULT_TRAJECTORY, false, TAKES_STRUCTURE | TAKES(MAX) | TAKES(BINS), "static structure factors",
+     analyze_sq},
+    {"density", RESULT_TRAJECTORY, false, TAKES_STRUCTURE | TAKES(AXIS) | TAKES(BINS), "density profiles",
+     analyze_density},
+    {"msd", RESULT_TRAJECTORY, true, TAKES_MOTION, "mean squared displacement and diffusion", analyze_msd},
+    {"vacf", RESULT_TRAJECTORY, true, TAKES_MOTION, "velocity autocorrelation and diffusion", analyze_vacf},
+    {"chains", RESULT_TRAJECTORY, true, TAKES_STRUCTURE | TAKES(SUMMARY), "radius of gyration and end-to-end distance",
+     analyze_chains},
+    {"rmsd", RESULT_TRAJECTORY, false, TAKES(ATOMS) | TAKES(BY_RESIDUE) | TAKES(SUMMARY),
+     "deviation from the first frame, and fluctuations by residue", analyze_rmsd},
+    {"dielectric", RESULT_TRAJECTORY, true, TAKES(SUMMARY), "static permittivity, from the molecules' dipoles",
+     analyze_dielectric},
+    {"tension", RESULT_THERMO, true, TAKES(AXIS) | TAKES(SUMMARY), "surface tension of a slab", analyze_tension},
+    {"thermo", RESULT_THERMO, true, 0, "means of thermo.csv, with error bars", analyze_thermo},
+    {"conductivity", RESULT_FLUX, true, TAKES_FIT, "electrical conductivity, from flux.csv", analyze_conductivity},
+    {"viscosity", RESULT_THERMO, true, TAKES_FIT, "shear viscosity, by Green-Kubo or under shear", analyze_viscosity},
+    {"thermal-conductivity", RESULT_THERMO, true, TAKES_FIT, "by Green-Kubo, or between two baths",
      analyze_thermal_conductivity},
     {0},
 };
@@ -66,11 +78,10 @@ static void note_findings(const Analysis *analysis)
     }
 }
 
-/* A coefficient belongs to one state, so the stages that prepare it are left out. */
 static bool takes_last_stage(const Kind *kind, const Results *results)
 {
     return kind->source != RESULT_TRAJECTORY ||
-           (kind->options & TAKES(FIT) && setting_count(setting_member(results->input, "run")) > 1);
+           (kind->is_of_one_state && setting_count(setting_member(results->input, "run")) > 1);
 }
 
 /* A summary that has no number to give fails. A curve is worth having without one. */

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "md/model/tensor.h"
+#include "md/analysis/geometry.h"
 #include "tools/mdtool/charge_displacement.h"
 
 static bool conductivity_in_field(Analysis *analysis, const Signal *charge, const double field[3], double strength)
@@ -38,11 +38,6 @@ static bool conductivity_in_field(Analysis *analysis, const Signal *charge, cons
     return true;
 }
 
-static int count_periodic_edges(const MdBox *box)
-{
-    return (box->boundary[0] == MD_PERIODIC) + (box->boundary[1] == MD_PERIODIC) + (box->boundary[2] == MD_PERIODIC);
-}
-
 static bool conductivity_at_rest(Analysis *analysis, Signal *charge)
 {
     const UnitLabels *labels = analysis->labels;
@@ -59,7 +54,7 @@ static bool conductivity_at_rest(Analysis *analysis, Signal *charge)
     /* Charge diffuses along the periodic edges alone. */
     const double factor =
         conductivity_factor(analysis->units) * 3 /
-        (count_periodic_edges(&analysis->frames.system->box) * thermo_mean(analysis, "volume") * thermal_energy);
+        (md_periodic_edges(&analysis->frames.system->box) * thermo_mean(analysis, "volume") * thermal_energy);
     const bool is_still = charge->room[1] == 0;
     Finding *finding = signal_add_coefficient(analysis, charge, factor, "conductivity", labels->conductivity);
     if (!finding)
@@ -74,13 +69,10 @@ static bool conductivity_at_rest(Analysis *analysis, Signal *charge)
 
 static bool measure_conductivity(Analysis *analysis, Signal *charge)
 {
-    if (count_periodic_edges(&analysis->frames.system->box) == 0)
+    if (md_periodic_edges(&analysis->frames.system->box) == 0)
         return md_fail(analysis->err, MD_BAD_INPUT, "the box has no periodic edge, so no current can go on");
-    const Setting *electric = setting_member(setting_member(analysis->results->input, "field"), "electric");
-    double field[3] = {0};
-    for (int axis = 0; axis < 3 && setting_count(electric) == 3; axis++)
-        field[axis] = setting_item(electric, axis)->real;
-    const double strength = length3(field);
+    double field[3];
+    const double strength = electric_field(analysis, field);
     analysis_check_settled(analysis);
     return strength > 0 ? conductivity_in_field(analysis, charge, field, strength)
                         : conductivity_at_rest(analysis, charge);

@@ -8,8 +8,8 @@
 #include "md/analysis/plateau.h"
 #include "md/model/memory.h"
 #include "md/model/tensor.h"
-#include "tools/mdtool/analysis.h"
 #include "tools/mdtool/drift.h"
+#include "tools/mdtool/topology.h"
 
 enum { MOST_SHORT_LAGS = 63 };
 
@@ -25,6 +25,7 @@ typedef struct {
 /* Column 0 of the sums is of all particles, and the species follow. */
 typedef struct {
     Analysis *analysis;
+    const MdSystem *system; /* The particles, or the molecules' centres. */
     MdCorrelation kind;
     const char *name;
     int64_t period; /* Steps in a block of logarithmic frames, or 0. */
@@ -47,7 +48,7 @@ typedef struct {
 
 static const double (*vectors_of(const Motion *motion))[3]
 {
-    const MdSystem *system = motion->analysis->frames.system;
+    const MdSystem *system = motion->system;
     return (const double(*)[3])(motion->kind == MD_PRODUCT ? system->velocity : system->position);
 }
 
@@ -57,7 +58,7 @@ static void to_own_measure(const Motion *motion, const double stored[3], double 
     if (motion->kind == MD_PRODUCT)
         memcpy(vector, stored, 3 * sizeof *vector);
     else
-        md_box_fraction(&motion->analysis->frames.system->box, stored, vector);
+        md_box_fraction(&motion->system->box, stored, vector);
 }
 
 static void get_vector(const Motion *motion, int64_t particle, double vector[3])
@@ -95,19 +96,19 @@ static bool read_frame(Motion *motion, int64_t k)
 {
     Frames *frames = &motion->analysis->frames;
     const int64_t damaged = frames->damaged;
-    if (!frames_read(frames, k) || frames->damaged != damaged)
+    if (!analysis_read_frame(motion->analysis, k) || frames->damaged != damaged)
         return false;
     if (!motion->drift.is_removed)
         return true;
     double mean[3];
-    md_mass_weighted_mean(frames->system, vectors_of(motion), mean);
+    md_mass_weighted_mean(motion->system, NULL, motion->system->count, vectors_of(motion), mean);
     to_own_measure(motion, mean, motion->centre);
     return true;
 }
 
 static bool read_histories(Motion *motion, int64_t first, int64_t count, double *histories)
 {
-    const MdSystem *system = motion->analysis->frames.system;
+    const MdSystem *system = motion->system;
     const int64_t length = motion->length;
     for (int64_t frame = 0; frame < length; frame++) {
         if (!read_frame(motion, motion->even[frame]))
@@ -147,7 +148,7 @@ static double bend_of(const Motion *motion, const double *correlation)
 
 static bool correlate_batch(Motion *motion, int64_t first, int64_t count, double *histories)
 {
-    const MdSystem *system = motion->analysis->frames.system;
+    const MdSystem *system = motion->system;
     const int64_t length = motion->length;
     if (!read_histories(motion, first, count, histories) ||
         !md_correlate(motion->kind, histories, count, 3, length, motion->analysis->err))
@@ -171,7 +172,7 @@ static bool correlate_batch(Motion *motion, int64_t first, int64_t count, double
 static bool correlate_particles(Motion *motion)
 {
     Analysis *analysis = motion->analysis;
-    const int64_t particles = analysis->frames.system->count;
+    const int64_t particles = motion->system->count;
     const double megabytes = analysis->options->megabytes;
     const double bytes = megabytes > 0 ? 1e6 * megabytes : fmin(1e6 * USUAL_MEGABYTES, md_host_memory_available() / 2);
     const int64_t batch =
@@ -189,7 +190,7 @@ static bool correlate_particles(Motion *motion)
 
 static void add_short_lag(Motion *motion, int lag, const double (*origin)[3])
 {
-    const MdSystem *system = motion->analysis->frames.system;
+    const MdSystem *system = motion->system;
     for (int64_t k = 0; k < system->count; k++) {
         double now[3], moved[3] = {0};
         get_vector(motion, k, now);
@@ -205,7 +206,7 @@ static void add_short_lag(Motion *motion, int lag, const double (*origin)[3])
 static bool correlate_within_blocks(Motion *motion)
 {
     const Frames *frames = &motion->analysis->frames;
-    double(*origin)[3] = md_allocate(frames->system->count, sizeof *origin, "a frame", motion->analysis->err);
+    double(*origin)[3] = md_allocate(motion->system->count, sizeof *origin, "a frame", motion->analysis->err);
     FrameMark start = {0};
     bool done = origin != NULL;
     for (int64_t k = motion->even[0]; done && k < motion->even[motion->length - 1] && (done = read_frame(motion, k));
@@ -213,7 +214,7 @@ static bool correlate_within_blocks(Motion *motion)
         const FrameMark mark = frames->marks[k];
         if (mark.step % motion->period == 0) {
             start = mark;
-            for (int64_t particle = 0; particle < frames->system->count; particle++)
+            for (int64_t particle = 0; particle < motion->system->count; particle++)
                 get_vector(motion, particle, origin[particle]);
         }
         const int64_t steps = mark.step - start.step;
@@ -299,7 +300,7 @@ static bool tabulate(const Motion *motion)
 {
     Analysis *analysis = motion->analysis;
     const UnitLabels *labels = analysis->labels;
-    const MdSpecies *species = analysis->frames.system->species;
+    const MdSpecies *species = motion->system->species;
     const double factor = diffusion_factor(analysis->units);
     analysis->curve.rows = motion->lags + motion->short_lags;
     double *time = columns_add(&analysis->curve, analysis->err, "time");
@@ -332,13 +333,18 @@ static bool analyze_motion(Analysis *analysis, MdCorrelation kind, const char *n
     const Setting *settings = results_output(analysis->results, "trajectory");
     const char *spacing = setting_text(settings, "spacing");
     const int64_t period = spacing && strcasecmp(spacing, "log") == 0 ? setting_integer(settings, "every") : 0;
+    const bool of_molecules = tool_given(analysis->tool, TAKES(MOLECULES));
+    if (of_molecules && !analysis_find_centres(analysis))
+        return false;
+    const MdSystem *system = of_molecules ? &analysis->centres : analysis->frames.system;
     const Drift drift = drift_of(analysis);
     const MdError earlier_warnings = *analysis->warnings;
     /* A frame that turns out damaged leaves a gap, so the work starts again without it. */
     for (;;) {
         const int64_t damaged = analysis->frames.damaged;
-        Motion motion = {.analysis = analysis, .kind = kind, .name = name, .period = period, .drift = drift};
-        motion.columns = 1 + analysis->frames.system->species_count;
+        Motion motion = {
+            .analysis = analysis, .system = system, .kind = kind, .name = name, .period = period, .drift = drift};
+        motion.columns = 1 + system->species_count;
         const bool done = measure(&motion) && check_drift(&motion) && tabulate(&motion);
         free(motion.even);
         free(motion.edges);

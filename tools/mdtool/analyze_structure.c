@@ -1,104 +1,21 @@
-/* rdf, sq and density: sums over frames, one frame at a time. */
+/* sq and density: sums over frames, one frame at a time. */
 #include <math.h>
-#include <omp.h>
 #include <stdlib.h>
 
 #include "md/analysis/geometry.h"
 #include "md/analysis/profile.h"
-#include "md/analysis/rdf.h"
 #include "md/analysis/structure_factor.h"
 #include "md/model/memory.h"
 #include "tools/mdtool/analysis.h"
 
-enum { RDF_BINS = 200, SQ_BINS = 150, PROFILE_BINS = 100 };
+enum { SQ_BINS = 150, PROFILE_BINS = 100 };
 
-/* The default ranges, by the mean spacing: about five shells of g(r), and two or three peaks of S(q). */
-static const double RDF_SPACINGS = 5, SQ_PER_SPACING = 18;
+/* The default range holds two or three peaks of S(q). */
+static const double SQ_PER_SPACING = 18;
 
 static int bins_or(const Analysis *analysis, int usual)
 {
     return analysis->options->bins > 0 ? analysis->options->bins : usual;
-}
-
-static bool next_frame(Analysis *analysis, const char *task, int64_t k)
-{
-    omp_set_num_threads(md_tune_threads(&analysis->tool->tuner, 0));
-    tool_progress(analysis->tool, task, k, analysis->frames.count);
-    return frames_read(&analysis->frames, k);
-}
-
-static double usual_rdf_range(const MdSystem *system)
-{
-    double range = RDF_SPACINGS * md_mean_spacing(system);
-    for (int edge = 0; edge < 3; edge++)
-        if (system->box.boundary[edge] == MD_PERIODIC)
-            range = fmin(range, md_face_distance(&system->box, edge) / 2);
-    return range;
-}
-
-/* For each ordered pair, the running count as a column if it is wanted, and the count in the first shell. */
-static bool tabulate_coordination(Analysis *analysis, const MdRdf *rdf)
-{
-    const MdSpecies *species = analysis->frames.system->species;
-    const int count = rdf->species_count, wanted = analysis->curve.count;
-    for (int a = 0; a < count; a++)
-        for (int b = 0; b < count; b++) {
-            double *running = columns_add(&analysis->curve, analysis->err, "n_%s-%s", species[a].name, species[b].name);
-            if (!running)
-                return false;
-            md_rdf_coordination(rdf, a, b, running);
-            const int end =
-                md_rdf_first_minimum(analysis->curve.columns[2 + md_species_pair(a, b, count)].values, rdf->bins);
-            if (end < 0)
-                continue;
-            Finding *finding = analysis_add_finding(analysis, running[end], NAN, "", "coordination_%s-%s",
-                                                    species[a].name, species[b].name);
-            snprintf(finding->remark, sizeof finding->remark, "within %.4g %s", (end + 1) * rdf->range / rdf->bins,
-                     analysis->labels->length);
-        }
-    while (!tool_given(analysis->tool, TAKES(COORDINATION)) && analysis->curve.count > wanted)
-        free(analysis->curve.columns[--analysis->curve.count].values);
-    return true;
-}
-
-static bool tabulate_rdf(Analysis *analysis, const MdRdf *rdf)
-{
-    const MdSpecies *species = analysis->frames.system->species;
-    Columns *curve = &analysis->curve;
-    curve->rows = rdf->bins;
-    double *r = columns_add(curve, analysis->err, "r"), *g = columns_add(curve, analysis->err, "g");
-    if (!r || !g)
-        return false;
-    for (int bin = 0; bin < rdf->bins; bin++)
-        r[bin] = (bin + 0.5) * rdf->range / rdf->bins;
-    md_rdf_g(rdf, MD_ANY_SPECIES, MD_ANY_SPECIES, g);
-    for (int a = 0; a < rdf->species_count; a++)
-        for (int b = a; b < rdf->species_count; b++) {
-            if (!(g = columns_add(curve, analysis->err, "%s-%s", species[a].name, species[b].name)))
-                return false;
-            md_rdf_g(rdf, a, b, g);
-        }
-    const int curves = curve->count - 1;
-    if (!tabulate_coordination(analysis, rdf))
-        return false;
-    analysis_describe_columns(analysis, "r in %s; the others are pure numbers", analysis->labels->length);
-    analysis_chart(analysis, "Radial distribution", analysis->labels->length, "", 1, curves);
-    return true;
-}
-
-bool analyze_rdf(Analysis *analysis)
-{
-    if (!analysis_open_frames(analysis, MOST_RDF_SPECIES))
-        return false;
-    const MdSystem *system = analysis->frames.system;
-    const double range = analysis->options->max > 0 ? analysis->options->max : usual_rdf_range(system);
-    MdRdf rdf;
-    bool done = md_rdf_start(&rdf, system, range, bins_or(analysis, RDF_BINS), analysis->err);
-    for (int64_t k = 0; done && next_frame(analysis, "rdf", k); k++)
-        done = md_rdf_add(&rdf, system, analysis->err);
-    done = done && tabulate_rdf(analysis, &rdf);
-    md_rdf_free(&rdf);
-    return done;
 }
 
 /* Shells that hold no wave vector have no row. */
@@ -134,7 +51,7 @@ bool analyze_sq(Analysis *analysis)
     const double range = analysis->options->max > 0 ? analysis->options->max : SQ_PER_SPACING / md_mean_spacing(system);
     MdStructureFactor factor;
     bool done = md_structure_factor_start(&factor, system, range, bins_or(analysis, SQ_BINS), analysis->err);
-    for (int64_t k = 0; done && next_frame(analysis, "sq", k); k++)
+    for (int64_t k = 0; done && analysis_next_frame(analysis, "sq", k); k++)
         md_structure_factor_add(&factor, system);
     done = done && tabulate_sq(analysis, &factor);
     md_structure_factor_free(&factor);
@@ -182,7 +99,7 @@ bool analyze_density(Analysis *analysis)
     if (!profile.mass)
         return false;
     profile.number = profile.mass + profile.bins;
-    for (int64_t k = 0; next_frame(analysis, "density", k); k++)
+    for (int64_t k = 0; analysis_next_frame(analysis, "density", k); k++)
         md_profile_add(&profile, system);
     const bool done = tabulate_profile(analysis, &profile);
     free(profile.mass);

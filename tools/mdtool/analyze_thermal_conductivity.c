@@ -4,7 +4,9 @@
 #include <string.h>
 
 #include "io/report/drives.h"
+#include "md/analysis/geometry.h"
 #include "tools/mdtool/heat_baths.h"
+#include "tools/mdtool/topology.h"
 #include "tools/mdtool/transport.h"
 
 static const char *const FLUX_COLUMNS[] = {"jx", "jy", "jz", NULL};
@@ -41,10 +43,27 @@ static void fill_flux(const Columns *table, int64_t first, const int axes[3], Si
     flux->lacks_mean = true;
 }
 
+/* In a solid the unwrapped places still fill just one box. */
+static bool is_fluid_mixture(const MdSystem *centres)
+{
+    static const double SPACINGS = 3;
+    for (int edge = 0; edge < 3 && centres->species_count > 1; edge++) {
+        double low = INFINITY, high = -INFINITY, fraction[3];
+        for (int64_t k = 0; k < centres->count; k++) {
+            md_box_fraction(&centres->box, centres->position[k], fraction);
+            low = fmin(low, fraction[edge]);
+            high = fmax(high, fraction[edge]);
+        }
+        if ((high - low - 1) * md_face_distance(&centres->box, edge) > SPACINGS * md_mean_spacing(centres))
+            return true;
+    }
+    return false;
+}
+
 static bool integrate_flux(Analysis *analysis, Signal *flux, const int axes[3])
 {
     double thermal_energy;
-    if (!find_thermal_energy(analysis, &thermal_energy))
+    if (!find_thermal_energy(analysis, &thermal_energy) || !analysis_find_centres(analysis))
         return false;
     const GreenKubo integral = {
         .name = "thermal_conductivity",
@@ -54,7 +73,11 @@ static bool integrate_flux(Analysis *analysis, Signal *flux, const int axes[3])
         .correlation_unit = analysis->labels->heat_flux_squared,
         .if_coarse = "the rows are too far apart to follow the flux; lower `output.heat_flux.every`",
         .if_rising = "the run is too short: the integral has no plateau; run longer"};
-    const Finding *mean = signal_green_kubo(analysis, flux, &integral);
+    Finding *mean = signal_green_kubo(analysis, flux, &integral);
+    if (mean && !isnan(mean->value) && is_fluid_mixture(&analysis->centres))
+        analysis_doubt(analysis, mean,
+                       "the particles of a mixture have diffused, which carries more than heat; use two baths, or "
+                       "--fit if it is solid now");
     for (int k = 0; mean && !isnan(mean->value) && flux->components > 1 && k < flux->components; k++) {
         char name[LABEL_CAPACITY];
         snprintf(name, sizeof name, "%s_%c", integral.name, "xyz"[axes[k]]);

@@ -67,7 +67,8 @@ static Drift drift_in(const Analysis *analysis, const Results *results)
 Drift drift_of(Analysis *analysis)
 {
     const Results *results = analysis->results;
-    if (tool_given(analysis->tool, TAKES(KEEP_DRIFT)) || analysis->frames.system->count == 1)
+    if (tool_given(analysis->tool, TAKES(KEEP_DRIFT)) || analysis->frames.system->count == 1 ||
+        analysis->centres.count == 1)
         return (Drift){0};
     if (results->input)
         return drift_in(analysis, results);

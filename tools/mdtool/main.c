@@ -26,7 +26,8 @@ static const Command COMMANDS[] = {
      "write .xyz, .data, .lammpstrj, .dcd, .pdb, .gro or .rst7", command_convert, NULL},
     {"analyze", "KIND FOLDER", 2,
      TAKES_RANGE | TAKES(OUTPUT) | TAKES(PLOT) | TAKES(SUMMARY) | TAKES(MAX) | TAKES(BINS) | TAKES(COORDINATION) |
-         TAKES(AXIS) | TAKES(FIT) | TAKES(MEMORY) | TAKES(KEEP_DRIFT) | TAKES_STRUCTURE,
+         TAKES(AXIS) | TAKES(FIT) | TAKES(MEMORY) | TAKES(KEEP_DRIFT) | TAKES(BETWEEN) | TAKES(ALL_PAIRS) |
+         TAKES(MOLECULES) | TAKES(ATOMS) | TAKES(BY_RESIDUE) | TAKES_STRUCTURE,
      "measure structure, averages or transport, as CSV", command_analyze, analyze_print_kinds},
     {"plot", "FOLDER", 1, TAKES_RANGE | TAKES(OUTPUT), "write report.html in the folder", command_plot, NULL},
     {"score", "RECEPTOR POSES", 2,

@@ -22,7 +22,16 @@ static const OptionSpec OPTIONS[OPTION_COUNT] = {
     [OPTION_BINS] = {"--bins", NULL, "N", "a whole number from 1 to 100000", .meaning = "the number of bins"},
     [OPTION_COORDINATION] = {"--coordination", NULL, NULL, NULL,
                              .meaning = "add columns of running coordination numbers"},
-    [OPTION_AXIS] = {"--axis", NULL, "x|y|z", "x, y or z", .meaning = "the direction of a profile; z by default"},
+    [OPTION_BETWEEN] = {"--between", NULL, "A,B", "two species or elements, as in Na,O",
+                        .meaning = "g(r) of these two species or elements alone"},
+    [OPTION_ALL_PAIRS] = {"--all-pairs", NULL, NULL, NULL, .meaning = "count bonded pairs and virtual sites too"},
+    [OPTION_MOLECULES] = {"--molecules", NULL, NULL, NULL, .meaning = "follow the molecules' centres of mass"},
+    [OPTION_ATOMS] = {"--atoms", NULL, "A,B,...", "up to 32 names, as in N,CA,C",
+                      .meaning = "the atoms to fit, by name"},
+    [OPTION_BY_RESIDUE] = {"--by-residue", NULL, NULL, NULL,
+                           .meaning = "give each residue's fluctuation in place of the rmsd"},
+    [OPTION_AXIS] = {"--axis", NULL, "x|y|z", "x, y or z",
+                     .meaning = "the direction across a profile's bins, or a slab"},
     [OPTION_FIT] = {"--fit", NULL, "FROM:TO", "two ascending times, as in 2:10",
                     .meaning = "the lags that give the coefficient"},
     [OPTION_MEMORY] = {"--memory", NULL, "MB", "a positive number",
@@ -97,6 +106,21 @@ static bool parse_interval(const char *text, double ends[2])
            text_to_real(parts[1], &ends[1]) && ends[0] >= 0 && ends[1] > ends[0];
 }
 
+static bool parse_names(const char *text, NameList *list)
+{
+    for (list->count = 0; list->count < MOST_NAMES; text++) {
+        text += strspn(text, " ");
+        const size_t length = strcspn(text, ",");
+        if (length == 0 || length >= MD_NAME_CAPACITY)
+            return false;
+        snprintf(list->names[list->count++], MD_NAME_CAPACITY, "%.*s", (int)length, text);
+        text += length;
+        if (!*text)
+            return true;
+    }
+    return false;
+}
+
 static bool apply(void *context, int option, const char *value)
 {
     Options *options = context;
@@ -120,6 +144,10 @@ static bool apply(void *context, int option, const char *value)
         return text_to_real(value, &options->max) && options->max > 0;
     case OPTION_BINS:
         return argument_count(value, MOST_BINS, &options->bins);
+    case OPTION_BETWEEN:
+        return parse_names(value, &options->between) && options->between.count == 2;
+    case OPTION_ATOMS:
+        return parse_names(value, &options->atoms);
     case OPTION_AXIS:
         options->axis = *value - 'x';
         return strchr("xyz", *value) && !value[1];

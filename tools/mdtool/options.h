@@ -18,6 +18,11 @@ typedef enum {
     OPTION_MAX,
     OPTION_BINS,
     OPTION_COORDINATION,
+    OPTION_BETWEEN,
+    OPTION_ALL_PAIRS,
+    OPTION_MOLECULES,
+    OPTION_ATOMS,
+    OPTION_BY_RESIDUE,
     OPTION_AXIS,
     OPTION_FIT,
     OPTION_MEMORY,
@@ -39,12 +44,18 @@ typedef enum {
 } Option;
 
 /* Sets of options. */
+_Static_assert(OPTION_COUNT <= 32, "a set is an unsigned");
 #define TAKES(name) (1U << OPTION_##name)
 #define TAKES_STRUCTURE (TAKES(UNITS) | TAKES(ATOM_STYLE))
 #define TAKES_RANGE (TAKES(FRAMES) | TAKES(FROM) | TAKES(TO) | TAKES(STAGE))
 #define TAKES_ALWAYS (TAKES(THREADS) | TAKES(QUIET) | TAKES(HELP) | TAKES(VERSION))
 
-enum { MOST_WORDS = 3 };
+enum { MOST_WORDS = 3, MOST_NAMES = 32 };
+
+typedef struct {
+    int count;
+    char names[MOST_NAMES][MD_NAME_CAPACITY];
+} NameList;
 
 /* A number that was not given is 0. */
 typedef struct {
@@ -55,6 +66,7 @@ typedef struct {
     Selection selection;
     int stage, bins, axis, top, threads;
     double max, fit[2], megabytes, dielectric;
+    NameList between, atoms;
     MdDeviceRequest device;
     StructureOptions structure;
 } Options;

@@ -40,7 +40,7 @@ static void add_particles(Analysis *analysis, Frames *last, Page *page)
     page->system = last->system;
     analysis->err = analysis->warnings;
     thin_out_frames(analysis);
-    if (analyze_rdf(analysis))
+    if (analyze_rdf_for_report(analysis))
         page->rdf = &analysis->chart;
     frames_close(&analysis->frames, analysis->warnings);
 }

@@ -5,6 +5,7 @@
 
 #include "md/analysis/plateau.h"
 #include "md/model/memory.h"
+#include "md/model/tensor.h"
 
 double thermo_mean(const Analysis *analysis, const char *column)
 {
@@ -15,6 +16,14 @@ bool find_thermal_energy(Analysis *analysis, double *energy)
 {
     *energy = md_units(analysis->units)->boltzmann * thermo_mean(analysis, "temperature");
     return *energy > 0 || md_fail(analysis->err, MD_BAD_INPUT, "the temperature is zero, so nothing fluctuates");
+}
+
+double electric_field(const Analysis *analysis, double field[3])
+{
+    const Setting *electric = setting_member(setting_member(analysis->results->input, "field"), "electric");
+    for (int axis = 0; axis < 3; axis++)
+        field[axis] = setting_count(electric) == 3 ? setting_item(electric, axis)->real : 0;
+    return length3(field);
 }
 
 bool signal_start(Analysis *analysis, const Columns *table, Signal *signal, int64_t *first)

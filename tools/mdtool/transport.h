@@ -24,6 +24,9 @@ typedef struct {
 double thermo_mean(const Analysis *analysis, const char *column);
 bool find_thermal_energy(Analysis *analysis, double *energy);
 
+/* Returns its strength. */
+double electric_field(const Analysis *analysis, double field[3]);
+
 /* Makes room for the evenly spaced rows of `table`, of which `first` is the first. `values` needs free(). */
 bool signal_start(Analysis *analysis, const Columns *table, Signal *signal, int64_t *first);
 
