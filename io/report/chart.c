@@ -136,7 +136,7 @@ static void cover_bars(Axis *axis, const double *values, const double *errors, i
         cover(axis, (const double[2]){values[k] - errors[k], values[k] + errors[k]}, 2);
 }
 
-/* A label that the next mark would run into is left out. */
+/* A label that the next mark would run into is cut to its last word, or left out. */
 static void put_marks(FILE *out, const Chart *chart, const Axis *x)
 {
     for (int k = 0; k < chart->mark_count; k++) {
@@ -144,10 +144,13 @@ static void put_marks(FILE *out, const Chart *chart, const Axis *x)
         const double at = fmax(pixel(x, mark->x), LEFT), next = k + 1 < chart->mark_count ? pixel(x, mark[1].x) : WIDTH;
         if (at > LEFT && at <= RIGHT)
             fprintf(out, "<path d=\"M%.1f %dV%d\" stroke=\"#666\" stroke-dasharray=\"4 3\"/>", at, TOP, BOTTOM);
-        if (at > RIGHT || next - at < 4 + LETTER_WIDTH * (double)strlen(mark->label))
+        const char *label = mark->label;
+        if (next - at < LETTER_WIDTH * (double)strlen(label) && strrchr(label, ' '))
+            label = strrchr(label, ' ') + 1;
+        if (at > RIGHT || next - at < LETTER_WIDTH * (double)strlen(label))
             continue;
         fprintf(out, "<text x=\"%.1f\" y=\"%d\" fill=\"#666\" font-size=\"11\">", at + 2, TOP - 3);
-        markup_put_text(out, mark->label);
+        markup_put_text(out, label);
         fputs("</text>\n", out);
     }
 }

@@ -1,5 +1,6 @@
 #include "io/report/csv_reader.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,6 +18,8 @@ typedef struct {
 typedef struct {
     TextReader text;
     Columns *table;
+    TextTable *copy; /* If the cells are kept as text. */
+    const char *key; /* It tells the header. */
     char separator;
     char decimal_mark; /* 0 until a number has one. */
     Texts *texts;      /* By column. */
@@ -59,7 +62,7 @@ static bool try_header(Reader *reader, const char *line, char separator)
     for (char *cursor = copy ? memcpy(copy, line, strlen(line) + 1) : NULL; added && cursor;)
         added = columns_add(table, err, "%s", next_cell(&cursor, separator)) != NULL;
     free(copy);
-    if (added && table->count > 1 && columns_find(table, "step")) {
+    if (added && table->count > 1 && columns_find(table, reader->key)) {
         reader->separator = separator;
     } else {
         columns_free(table);
@@ -71,12 +74,13 @@ static bool try_header(Reader *reader, const char *line, char separator)
 static bool read_header(Reader *reader)
 {
     for (const char *line; !reader->separator && (line = next_filled_line(&reader->text));)
-        for (const char *separator = ",;\t"; *separator && !reader->separator && strstr(line, "step"); separator++)
+        for (const char *separator = ",;\t"; *separator && !reader->separator && strstr(line, reader->key); separator++)
             if (!try_header(reader, line, *separator))
                 return false;
     if (!reader->separator)
         return text_fail_at(&reader->text, 1,
-                            "expected a header with `step`, and with commas, semicolons or tabs between its names");
+                            "expected a header with `%s`, and with commas, semicolons or tabs between its names",
+                            reader->key);
     reader->texts = md_allocate(reader->table->count, sizeof *reader->texts, "a table", reader->text.err);
     return reader->texts != NULL;
 }
@@ -120,7 +124,7 @@ static bool read_cell(Reader *reader, int k, char *cell)
 }
 
 /* Cells that a short row lacks count as empty. */
-static bool read_row(Reader *reader, char *cursor)
+static bool read_row(Reader *reader, char *cursor, bool (*take)(Reader *reader, int k, char *cell))
 {
     Columns *table = reader->table;
     for (int k = 0; cursor || k < table->count; k++) {
@@ -128,7 +132,7 @@ static bool read_row(Reader *reader, char *cursor)
         if (k >= table->count && *cell)
             return text_fail(&reader->text, "the row has more cells than the header's %d; mend or remove it",
                              table->count);
-        if (k < table->count && *table->columns[k].name && !read_cell(reader, k, cell))
+        if (k < table->count && *table->columns[k].name && !take(reader, k, cell))
             return false;
     }
     table->rows++;
@@ -167,7 +171,7 @@ static bool read_rows(Reader *reader, MdError *warnings)
             continue;
         }
         reader->last_width = last_cell_width(line);
-        if ((table->rows == capacity && !grow(reader, capacity *= 2)) || !read_row(reader, line))
+        if ((table->rows == capacity && !grow(reader, capacity *= 2)) || !read_row(reader, line, read_cell))
             return false;
     }
     return !reader->text.failed;
@@ -200,10 +204,88 @@ static bool keep_numbers(Reader *reader, MdError *warnings)
 bool csv_read(Columns *table, const char *path, MdError *warnings, MdError *err)
 {
     *table = (Columns){.rows = FIRST_CAPACITY};
-    Reader reader = {.table = table};
+    Reader reader = {.table = table, .key = "step"};
     const bool read = text_open(&reader.text, path, err) && read_header(&reader) && read_rows(&reader, warnings) &&
                       keep_numbers(&reader, warnings);
     text_close(&reader.text);
     free(reader.texts);
     return read;
+}
+
+static bool copy_cell(Reader *reader, int k, char *cell)
+{
+    TextTable *copy = reader->copy;
+    return (copy->cells[copy->rows * copy->count + k] = strdup(cell)) ||
+           text_fail(&reader->text, "out of memory for this many rows");
+}
+
+/* `rows` then counts the new one, which is the header if it is 0. */
+static bool add_text_row(Reader *reader)
+{
+    TextTable *copy = reader->copy;
+    const int64_t rows = copy->rows + 2;
+    char **cells = (char **)realloc((void *)copy->cells, rows * copy->count * sizeof *cells);
+    copy->cells = cells ? cells : copy->cells;
+    int64_t *lines = cells ? realloc(copy->lines, rows * sizeof *lines) : NULL;
+    if (!lines)
+        return text_fail(&reader->text, "out of memory for this many rows");
+    copy->lines = lines;
+    memset((void *)(cells + (rows - 1) * copy->count), 0, copy->count * sizeof *cells);
+    if (copy->rows++ >= 0)
+        lines[copy->rows - 1] = reader->text.line;
+    return true;
+}
+
+bool csv_read_texts(TextTable *table, const char *path, const char *key, MdError *err)
+{
+    *table = (TextTable){.rows = -1};
+    Columns header = {.rows = FIRST_CAPACITY};
+    Reader reader = {.table = &header, .copy = table, .key = key};
+    bool read = text_open(&reader.text, path, err) && read_header(&reader);
+    table->count = header.count;
+    table->has_decimal_commas = reader.separator != ',';
+    read = read && add_text_row(&reader);
+    for (int k = 0; read && k < header.count; k++)
+        read = copy_cell(&reader, k, header.columns[k].name);
+    for (char *line; read && (line = next_filled_line(&reader.text));)
+        read = add_text_row(&reader) && read_row(&reader, line, copy_cell);
+    read = read && !reader.text.failed;
+    text_close(&reader.text);
+    free(reader.texts);
+    columns_free(&header);
+    return read;
+}
+
+void text_table_free(TextTable *table)
+{
+    for (int64_t k = 0; table->cells && k < (table->rows + 1) * table->count; k++)
+        free(table->cells[k]);
+    free((void *)table->cells);
+    free(table->lines);
+    *table = (TextTable){0};
+}
+
+int text_table_column(const TextTable *table, const char *name)
+{
+    for (int k = 0; k < table->count; k++)
+        if (strcmp(table->cells[k], name) == 0)
+            return k;
+    return -1;
+}
+
+const char *text_table_cell(const TextTable *table, int64_t row, int column)
+{
+    const char *cell = column >= 0 ? table->cells[(row + 1) * table->count + column] : NULL;
+    return cell ? cell : "";
+}
+
+double text_table_number(const TextTable *table, int64_t row, int column)
+{
+    char cell[LABEL_CAPACITY];
+    snprintf(cell, sizeof cell, "%s", text_table_cell(table, row, column));
+    char *comma = strchr(cell, ',');
+    if (comma && table->has_decimal_commas)
+        *comma = '.';
+    double number;
+    return text_to_real(cell, &number) ? number : NAN;
 }

@@ -1,16 +1,17 @@
-/* report.html: one file, with no scripts and nothing to fetch. */
+/* A run's report.html. */
 #ifndef IO_REPORT_PAGE_H
 #define IO_REPORT_PAGE_H
 
 #include "io/report/chart.h"
-#include "io/report/results.h"
+#include "io/report/profile_table.h"
 
 typedef struct {
     const Results *results;
-    const Columns *thermo;   /* All rows, with THERMO_CHART_COLUMNS. */
-    const Columns *measured; /* The rows to average. */
-    const Chart *rdf;        /* May be NULL. */
-    const MdSystem *system;  /* The last frame; may be NULL. */
+    const Columns *thermo;       /* All rows, with THERMO_CHART_COLUMNS. */
+    const Columns *measured;     /* The rows to average. */
+    const ProfileTable *profile; /* May be NULL. */
+    const Chart *rdf;            /* May be NULL. */
+    const MdSystem *system;      /* The last frame; may be NULL. */
     const char *warnings;
 } Page;
 

@@ -6,12 +6,16 @@
 #include <string.h>
 #include <zlib.h>
 
-#include "io/report/markup.h"
+#include "io/report/html.h"
+#include "io/report/looks.h"
+#include "io/structure/atom_roles.h"
 #include "md/analysis/geometry.h"
 #include "md/model/memory.h"
 #include "md/model/tensor.h"
 
 enum { SIDE = 800, ROW_BYTES = 1 + 3 * SIDE, PNG_OVERHEAD = 128 }; /* A PNG row starts with its filter. */
+
+static const unsigned WATER_COLOUR = 0x8FC1E3;
 
 /* The rows point right, down and at the viewer, who sees z upright from 25° round and 20° above. */
 static const double VIEW[3][3] = {
@@ -28,8 +32,8 @@ static void find_corner(const MdBox *box, int corner, double position[3])
     md_box_position(box, (const double[3]){corner & 1, corner >> 1 & 1, corner >> 2}, position);
 }
 
-/* Fits the box and every particle. Returns the radius of a sphere. */
-static double aim(Canvas *canvas, const MdSystem *system)
+/* Fits the box and every particle, and gives a size to the species that have none. */
+static void aim(Canvas *canvas, const MdSystem *system, Look *looks)
 {
     double low[3] = {INFINITY, INFINITY, INFINITY}, high[3] = {-INFINITY, -INFINITY, -INFINITY};
     for (int64_t k = -8; k < system->count; k++) {
@@ -43,11 +47,14 @@ static double aim(Canvas *canvas, const MdSystem *system)
         }
     }
     const double extent = fmax(high[0] - low[0], high[1] - low[1]);
-    const double radius = fmin(0.42 * md_mean_spacing(system), extent / 24);
+    double radius = 0;
+    for (Look *look = looks; look < looks + system->species_count; look++) {
+        look->radius = look->radius > 0 ? look->radius : fmin(0.42 * md_mean_spacing(system), extent / 24);
+        radius = fmax(radius, look->radius);
+    }
     for (int axis = 0; axis < 3; axis++)
         canvas->centre[axis] = (low[axis] + high[axis]) / 2;
     canvas->scale = 0.98 * SIDE / (extent + 2 * radius);
-    return fmax(radius * canvas->scale, 1);
 }
 
 static void draw_sphere(Canvas *canvas, const double position[3], double radius, unsigned colour)
@@ -125,26 +132,77 @@ static void put_base64(FILE *out, const unsigned char *bytes, size_t size)
     }
 }
 
-bool picture_write(FILE *out, const MdSystem *system, MdError *err)
+static bool is_water(AtomRole role)
+{
+    return role == ROLE_WATER_OXYGEN || role == ROLE_WATER_HYDROGEN;
+}
+
+/* Water would hide what is in it. */
+static bool has_solute(const AtomRole *roles, int64_t count)
+{
+    for (int64_t k = 0; k < count; k++)
+        if (!is_water(roles[k]) && roles[k] != ROLE_SITE)
+            return true;
+    return false;
+}
+
+/* `is_drawn` is by species, and then for water. */
+static void draw_particles(Canvas *canvas, const MdSystem *system, const AtomRole *roles, const Look *looks,
+                           bool *is_drawn)
+{
+    static const double WATER_SIZE = 0.3;
+    const bool thins_water = has_solute(roles, system->count), has_sites = system->bonded[MD_SITES].count > 0;
+    for (int64_t k = 0; k < system->count; k++) {
+        const Look *look = &looks[system->species_of[k]];
+        const bool is_dot = thins_water && is_water(roles[k]);
+        if ((has_sites && roles[k] == ROLE_SITE) || (is_dot && roles[k] == ROLE_WATER_HYDROGEN))
+            continue;
+        draw_sphere(canvas, system->position[k], fmax((is_dot ? WATER_SIZE : 1) * look->radius * canvas->scale, 1),
+                    is_dot ? WATER_COLOUR : look->colour);
+        is_drawn[is_dot ? system->species_count : system->species_of[k]] = true;
+    }
+}
+
+static void put_legend(FILE *out, const Look *looks, const bool *is_drawn, int count)
+{
+    for (int k = 0; k < count; k++) {
+        bool is_new = is_drawn[k];
+        for (int earlier = 0; earlier < k; earlier++)
+            is_new &= !is_drawn[earlier] || strcmp(looks[earlier].label, looks[k].label) != 0;
+        if (!is_new)
+            continue;
+        fprintf(out, "<i style=\"background:#%06x\"></i>", looks[k].colour);
+        html_put_element(out, "", looks[k].label, "\n");
+    }
+}
+
+bool picture_write(FILE *out, const MdSystem *system, MdUnitSystem units, MdError *err)
 {
     Canvas *canvas = md_allocate(1, sizeof *canvas, "a picture", err);
     unsigned char *png = md_allocate((int64_t)compressBound(sizeof canvas->rows) + PNG_OVERHEAD, 1, "a picture", err);
+    AtomRole *roles = atom_roles(system, units, err);
     size_t size = 0;
-    if (canvas && png) {
+    if (canvas && png && roles) {
         for (int y = 0; y < SIDE; y++) {
             memset(canvas->rows[y] + 1, 255, ROW_BYTES - 1);
             for (int x = 0; x < SIDE; x++)
                 canvas->depth[y][x] = -INFINITY;
         }
-        const double radius = aim(canvas, system);
+        Look looks[MD_MAX_SPECIES + 1];
+        bool is_drawn[MD_MAX_SPECIES + 1] = {false};
+        looks_find(system, units, looks);
+        looks[system->species_count] = (Look){.label = "water", .colour = WATER_COLOUR};
+        aim(canvas, system, looks);
         draw_box(canvas, &system->box);
-        for (int64_t k = 0; k < system->count; k++)
-            draw_sphere(canvas, system->position[k], radius, markup_colour(system->species_of[k]));
+        draw_particles(canvas, system, roles, looks, is_drawn);
         size = encode_png(canvas, png);
-        fputs("data:image/png;base64,", out);
+        fputs("<img alt=\"The particles in their box\" src=\"data:image/png;base64,", out);
         put_base64(out, png, size);
+        fputs("\">\n", out);
+        put_legend(out, looks, is_drawn, system->species_count + 1);
     }
     free(canvas);
     free(png);
+    free(roles);
     return size > 0 || md_fail(err, MD_FAILURE, "out of memory for the picture");
 }

@@ -5,8 +5,9 @@
 #include <stdio.h>
 
 #include "md/model/system.h"
+#include "md/model/units.h"
 
-/* Writes a PNG as a `data:` address. Species k has markup_colour(k). */
-bool picture_write(FILE *out, const MdSystem *system, MdError *err);
+/* Writes HTML: an image that holds its own PNG, and a legend. */
+bool picture_write(FILE *out, const MdSystem *system, MdUnitSystem units, MdError *err);
 
 #endif

@@ -1,6 +1,8 @@
 #include "io/report/quantities.h"
 
-#include "io/store/dimension_names.h"
+#include <math.h>
+#include <string.h>
+
 #include "md/analysis/series.h"
 
 const char *const THERMO_STATE_COLUMNS[] = {"temperature", "potential", "pressure", "density", NULL};
@@ -86,35 +88,31 @@ const char *thermo_remark(const double *values, int64_t rows)
     return md_series_estimate(values, rows).reliable ? "" : "error may be larger";
 }
 
-static void add_chart(ThermoCharts *charts, const Columns *thermo, MdUnitSystem units, const char *title,
-                      MdDimension dimension, const char *first, const char *second)
+bool thermo_is_headline(const char *column, MdDimension dimension)
 {
-    const Chart *before = charts->count > 0 ? &charts->charts[charts->count - 1] : NULL;
-    NamedColumn *curves = charts->curves + (before ? before->curves + before->count - charts->curves : 0);
-    const int count = second ? 2 : 1;
-    for (int k = 0; k < count; k++) {
-        snprintf(curves[k].name, sizeof curves[k].name, "%s", k == 0 ? first : second);
-        curves[k].values = columns_find(thermo, curves[k].name);
-    }
-    const bool timed = thermo_is_timed(thermo);
-    charts->charts[charts->count++] = (Chart){.title = title,
-                                              .x_name = timed ? "time" : "step",
-                                              .x_unit = timed ? unit_labels(units)->time : "",
-                                              .y_name = dimension_name(dimension),
-                                              .y_unit = dimension_unit(units, dimension),
-                                              .rows = thermo->rows,
-                                              .x = columns_find(thermo, timed ? "time" : "step"),
-                                              .count = count,
-                                              .curves = curves};
+    for (const char *const *name = THERMO_CHART_COLUMNS; *name; name++)
+        if (strcmp(column, *name) == 0)
+            return true;
+    return strchr(column, '_') && dimension != MD_ENERGY;
 }
 
-void thermo_charts(ThermoCharts *charts, const Columns *thermo, MdUnitSystem units)
+Rounded rounded(double value, double error)
 {
-    charts->count = 0;
-    add_chart(charts, thermo, units, "Temperature", MD_TEMPERATURE, "temperature", NULL);
-    add_chart(charts, thermo, units, "Energy", MD_ENERGY, "potential", "total");
-    add_chart(charts, thermo, units, "Pressure", MD_PRESSURE, "pressure", NULL);
-    const double *density = columns_find(thermo, "density");
-    if (density[0] != density[thermo->rows - 1])
-        add_chart(charts, thermo, units, "Density", MD_DENSITY, "density", NULL);
+    Rounded result = {""};
+    const double size = fmax(fabs(value), error);
+    if (!isfinite(value))
+        return result;
+    if (!(error > 1e-12 * size && isfinite(error))) {
+        snprintf(result.text, sizeof result.text, "%.7g", value + 0.0);
+        return result;
+    }
+    /* An error of 0.996 is shown as 1.0. */
+    const int last = (int)floor(log10(error / 0.995)) - 1, first = (int)floor(log10(size));
+    const int exponent = first < -3 || first > 6 ? first : 0, decimals = exponent > last ? exponent - last : 0;
+    const double unit = pow(10, last), shown = pow(10, last - exponent);
+    const int used = snprintf(result.text, sizeof result.text, "%s%.*f ± %.*f", exponent ? "(" : "", decimals,
+                              round(value / unit) * shown + 0.0, decimals, round(error / unit) * shown);
+    if (exponent)
+        snprintf(result.text + used, sizeof result.text - used, ")e%d", exponent);
+    return result;
 }

@@ -1,8 +1,8 @@
-/* The units of what the analyses give, and the views of thermo.csv that tables and reports share. */
+/* The units of what the analyses give, and how tables and reports speak of thermo.csv. */
 #ifndef IO_REPORT_QUANTITIES_H
 #define IO_REPORT_QUANTITIES_H
 
-#include "io/report/chart.h"
+#include "io/report/columns.h"
 #include "md/md.h"
 
 typedef struct {
@@ -35,15 +35,14 @@ bool thermo_is_timed(const Columns *thermo);
 /* Why a column's mean should not be trusted, or "". */
 const char *thermo_remark(const double *values, int64_t rows);
 
-enum { THERMO_MOST_CHARTS = 4 };
+/* Whether a report gives the column's mean: the state, and what is measured of groups. */
+bool thermo_is_headline(const char *column, MdDimension dimension);
 
 typedef struct {
-    int count;
-    Chart charts[THERMO_MOST_CHARTS];
-    NamedColumn curves[THERMO_MOST_CHARTS + 1];
-} ThermoCharts;
+    char text[64];
+} Rounded;
 
-/* Temperature, energy, pressure and, if it changes, density. They point into `thermo`. */
-void thermo_charts(ThermoCharts *charts, const Columns *thermo, MdUnitSystem units);
+/* As in "-164 ± 75": the error has two digits, and the value ends where they do. It is empty if there is no value. */
+Rounded rounded(double value, double error);
 
 #endif

@@ -30,6 +30,7 @@ static const struct {
     [RESULT_PROFILE] = {"profile.csv", "output.profile"},
     [RESULT_TRAJECTORY] = {TRAJECTORY_FILE_NAME, "output.trajectory.every"},
     [RESULT_CHECKPOINT] = {CHECKPOINT_FILE_NAME, NULL},
+    [RESULT_SWEEP] = {SWEEP_FILE_NAME, NULL},
     [RESULT_REPORT] = {"report.html", NULL},
 };
 
@@ -92,6 +93,9 @@ bool results_require(const Results *results, ResultFile file, MdError *err)
         return true;
     if (!results->is_folder)
         return md_fail(err, MD_BAD_INPUT, "%s is a file; name the output folder of a run", results->name);
+    if (results_have(results, RESULT_SWEEP))
+        return md_fail(err, MD_BAD_INPUT, "%s holds a sweep; name one of its runs, such as the folder 1 in it",
+                       results->name);
     if (FILES[file].setting)
         return md_fail(err, MD_BAD_INPUT, "there is no %s; run with `%s` set", results->path[file],
                        FILES[file].setting);

@@ -18,6 +18,7 @@ typedef enum {
     RESULT_PROFILE,
     RESULT_TRAJECTORY,
     RESULT_CHECKPOINT,
+    RESULT_SWEEP, /* In place of all those, in a sweep's folder. */
     RESULT_REPORT,
     RESULT_COUNT
 } ResultFile;

@@ -9,5 +9,6 @@
 #define TRAJECTORY_FILE_NAME "trajectory.h5md"
 #define JOURNAL_ENDING ".journal"
 #define CHECKPOINT_FILE_NAME "checkpoint.h5"
+#define SWEEP_FILE_NAME "sweep.csv"
 
 #endif

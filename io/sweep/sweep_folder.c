@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "io/report/results.h"
+#include "io/store/file_names.h"
 #include "io/text/atomic_file.h"
 #include "io/text/reader.h"
 
@@ -54,7 +55,7 @@ bool sweep_folder_open(SweepFolder *folder, const Sweep *sweep, RunRequest *requ
     *folder = (SweepFolder){0};
     if (!folder_open(&folder->folder, name, &(Input){0}, NULL, err) || !spell_list(folder, sweep, err))
         return false;
-    snprintf(folder->table, PATH_MAX, "%s/sweep.csv", name);
+    snprintf(folder->table, PATH_MAX, "%s/" SWEEP_FILE_NAME, name);
     snprintf(folder->list, PATH_MAX, "%s/%s", name, LIST_NAME);
     snprintf(folder->clearing, PATH_MAX, "%s/.clearing", name);
     if (request->restart && exists(folder->clearing))

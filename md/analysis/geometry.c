@@ -34,16 +34,19 @@ void md_wrapped_fraction(const MdBox *box, const double position[3], double frac
             fraction[edge] -= floor(fraction[edge]);
 }
 
+void md_wrap_with(const MdBox *box, const double guide[3], double position[3])
+{
+    double fraction[3];
+    md_box_fraction(box, guide, fraction);
+    for (int edge = 0; edge < 3; edge++)
+        for (int axis = 0; axis < 3 && box->boundary[edge] == MD_PERIODIC; axis++)
+            position[axis] -= floor(fraction[edge]) * box->edge[edge][axis];
+}
+
 void md_wrap_positions(MdSystem *system)
 {
-    const MdBox *box = &system->box;
-    for (int64_t k = 0; k < system->count; k++) {
-        double fraction[3];
-        md_box_fraction(box, system->position[k], fraction);
-        for (int edge = 0; edge < 3; edge++)
-            for (int axis = 0; axis < 3 && box->boundary[edge] == MD_PERIODIC; axis++)
-                system->position[k][axis] -= floor(fraction[edge]) * box->edge[edge][axis];
-    }
+    for (int64_t k = 0; k < system->count; k++)
+        md_wrap_with(&system->box, system->position[k], system->position[k]);
 }
 
 int md_periodic_edges(const MdBox *box)

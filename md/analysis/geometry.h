@@ -13,6 +13,9 @@ double md_face_distance(const MdBox *box, int edge);
 /* The fractions of a position, brought into the box along periodic edges. */
 void md_wrapped_fraction(const MdBox *box, const double position[3], double fraction[3]);
 
+/* Moves `position` by the periodic edges that would bring `guide` into the box. */
+void md_wrap_with(const MdBox *box, const double guide[3], double position[3]);
+
 /* Moves every particle into the box along periodic edges. */
 void md_wrap_positions(MdSystem *system);
 

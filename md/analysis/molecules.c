@@ -115,6 +115,20 @@ double md_molecule_mean(const MdMoleculeList *list, const MdSystem *system, int3
     return md_mass_weighted_mean(system, list->members + item->first, item->size, vectors, mean);
 }
 
+void md_wrap_molecules(const MdMoleculeList *list, MdSystem *system)
+{
+    for (int32_t m = 0; m < list->count; m++) {
+        const MdMolecule *molecule = &list->items[m];
+        double centre[3];
+        const bool has_centre = md_molecule_mean(list, system, m, (const double(*)[3])system->position, centre) > 0 &&
+                                !molecule->is_endless;
+        for (int32_t k = 0; k < molecule->size; k++) {
+            double *position = system->position[list->members[molecule->first + k]];
+            md_wrap_with(&system->box, has_centre ? centre : position, position);
+        }
+    }
+}
+
 /* As in H2O, or A_20B_5 for species that are no elements. Virtual sites do not count. */
 static void write_formula(const MdSystem *system, const int32_t *members, int32_t size, char name[MD_NAME_CAPACITY])
 {

@@ -41,6 +41,9 @@ int32_t md_walk_bonds(MdMoleculeList *list, int32_t start, int most_bonds);
 double md_molecule_mean(const MdMoleculeList *list, const MdSystem *system, int32_t molecule,
                         const double (*vectors)[3], double mean[3]);
 
+/* Moves each whole molecule so that its centre lies in the box, and the particles of an endless one each by itself. */
+void md_wrap_molecules(const MdMoleculeList *list, MdSystem *system);
+
 /* Makes a system with a particle for each molecule, whose species are named by residue or by formula. */
 bool md_centres_start(MdSystem *centres, const MdMoleculeList *list, const MdSystem *system, MdError *err);
 void md_centres_update(MdSystem *centres, const MdMoleculeList *list, const MdSystem *system);

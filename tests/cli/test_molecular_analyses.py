@@ -135,6 +135,21 @@ def test_rmsd_and_fluctuations_agree_with_mdanalysis():
     assert got["rmsf"] == pytest.approx(np.sqrt(turned.var(axis=0).sum(axis=1)), abs=1e-4)
 
 
+def test_the_chains_of_a_complex_are_fitted_in_one_image():
+    run_chains([40] * 3 + [2] * 3, steps=20, every=10)
+    from MDAnalysis.analysis.rms import rmsd
+
+    chains = unwrapped()[:, :120].reshape(-1, 3, 40, 3)[:, :, 1:]
+    before = chains.copy()
+    for k in (1, 2):
+        apart = chains[:, :k].mean(axis=(1, 2)) - chains[:, k].mean(axis=1)
+        chains[:, k] += SIDE * np.round(apart / SIDE)[:, None]
+    assert (chains != before).any()
+    expected = [rmsd(frame.reshape(-1, 3), chains[0].reshape(-1, 3), superposition=True) for frame in chains]
+    assert curve("rmsd", "--atoms", "Z")["rmsd"] == pytest.approx(expected, abs=1e-4)
+    assert "no atom `CB`" in refusal("rmsd", "--atoms", "Z,CB")
+
+
 def test_weak_dipoles_have_debyes_permittivity_and_ions_add_nothing():
     weak = 'coulomb={ method = "dsf"; cutoff = 0.5; alpha = 0; }'
     run_chains([2] * 60 + [1] * 4, weak, steps=8000, every=10, charge=0.1)

@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from harness import mdrun, write_input
-from mdtool_harness import findings, refusal, save
+from mdtool_harness import findings, refusal, run_mixture, save
 
 KIND = "thermal-conductivity"
 BOLTZMANN, ELECTRONVOLT = 1.380649e-23, 1.602176634e-19
@@ -63,6 +63,12 @@ def test_green_kubo_is_refused_where_it_cannot_be_right(stage, memory, words):
     start_folder(stage)
     write_flux(rows=3000, memory=memory)
     assert words in refusal(KIND)
+
+
+def test_a_fluid_mixture_is_sent_to_the_baths():
+    run_mixture("run.steps=4000", "output.trajectory.every=4000")
+    write_flux()
+    assert "use two baths" in refusal(KIND, "--from", 0)
 
 
 def conduct(hot, cold, frozen=(), blocks=40, per_block=100, noise=0.02, bins=40, seed=1):

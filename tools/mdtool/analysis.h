@@ -2,6 +2,7 @@
 #ifndef TOOLS_MDTOOL_ANALYSIS_H
 #define TOOLS_MDTOOL_ANALYSIS_H
 
+#include "io/report/chart.h"
 #include "io/report/quantities.h"
 #include "md/analysis/molecules.h"
 #include "md/analysis/series.h"

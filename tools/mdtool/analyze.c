@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "io/input/syntax/hint.h"
+#include "io/report/run_figures.h"
 #include "tools/mdtool/analysis.h"
 
 typedef struct {
@@ -70,10 +71,7 @@ static void note_findings(const Analysis *analysis)
         const Finding *finding = &analysis->findings[k];
         if (isnan(finding->value))
             continue;
-        char error[LABEL_CAPACITY] = "";
-        if (isfinite(finding->error))
-            snprintf(error, sizeof error, " ± %.2g", finding->error);
-        tool_note(analysis->tool, "%s = %.5g%s%s%s (%s)", finding->name, finding->value, error,
+        tool_note(analysis->tool, "%s = %s%s%s (%s)", finding->name, rounded(finding->value, finding->error).text,
                   *finding->unit ? " " : "", finding->unit, finding->remark);
     }
 }
@@ -141,11 +139,13 @@ static bool write_plot(const Analysis *analysis, const char *path)
     AtomicFile file;
     if (!atomic_file_open(&file, path, analysis->err))
         return false;
-    ThermoCharts charts = {.count = 1, .charts = {analysis->chart}};
+    Figures figures = {.err = analysis->err, .charts = {analysis->chart}};
     if (analysis->curve.count == 0)
-        thermo_charts(&charts, &analysis->table, analysis->units);
-    chart_write(file.stream, charts.charts, charts.count);
-    return atomic_file_commit(&file, analysis->err);
+        add_thermo_figures(&figures, analysis->results, &analysis->table);
+    if (!figures.has_failed)
+        chart_write(file.stream, figures.charts, figures.count > 0 ? figures.count : 1);
+    figures_free(&figures);
+    return tool_end_output(analysis->tool, &file, !figures.has_failed);
 }
 
 static bool run(Tool *tool, const Kind *kind, const Results *results)

@@ -2,8 +2,9 @@
 #include <math.h>
 
 #include "io/report/page.h"
+#include "io/report/sweep_page.h"
 #include "md/analysis/geometry.h"
-#include "tools/mdtool/analysis.h"
+#include "tools/mdtool/topology.h"
 
 /* g(r) is smooth by this many particles, summed over its frames, and a report should come at once. */
 static const double RDF_PARTICLES = 2e6;
@@ -28,16 +29,32 @@ static void thin_out_frames(Analysis *analysis)
     frames_close(&frames, &unheard);
 }
 
-/* Damage to the particles' files costs the report its picture and g(r), not its curves. */
-static void add_particles(Analysis *analysis, Frames *last, Page *page)
+/* The checkpoint has all particles and their bonds, but that of a run under way lags behind the trajectory. */
+static bool read_last_frame(Analysis *last)
 {
-    MdError unheard = {0};
-    if (!frames_open(last, results_particles(analysis->results), analysis->options->structure, NULL, &unheard,
-                     analysis->warnings) ||
-        !(frames_read_last(last) || frames_fail_empty(last, analysis->warnings)))
+    const Results *results = last->results;
+    const bool has_ended = results->summary && results_have(results, RESULT_CHECKPOINT);
+    const char *path = has_ended ? results->path[RESULT_CHECKPOINT] : results_particles(results);
+    Frames *frames = &last->frames;
+    last->units = results->units;
+    last->err = last->warnings;
+    if (!frames_open(frames, path, last->options->structure, NULL, &(MdError){0}, last->err) ||
+        !(frames_read_last(frames) || frames_fail_empty(frames, last->err)))
+        return false;
+    if (frames->system->count > 0 && analysis_find_molecules(last))
+        md_wrap_molecules(&last->molecules, frames->system);
+    else
+        md_wrap_positions(frames->system);
+    return true;
+}
+
+/* Damage to the other files costs the report their parts, not its curves. */
+static void add_particles(Analysis *analysis, Analysis *last, Page *page)
+{
+    const bool has_frame = read_last_frame(last);
+    page->system = has_frame ? last->frames.system : NULL;
+    if (!has_frame && !analysis->results->summary)
         return;
-    md_wrap_positions(last->system);
-    page->system = last->system;
     analysis->err = analysis->warnings;
     thin_out_frames(analysis);
     if (analyze_rdf_for_report(analysis))
@@ -45,48 +62,64 @@ static void add_particles(Analysis *analysis, Frames *last, Page *page)
     frames_close(&analysis->frames, analysis->warnings);
 }
 
-static bool write_page(Tool *tool, const Page *page, const char *path)
+static bool end_page(Tool *tool, AtomicFile *file, bool is_whole, const char *path)
 {
-    AtomicFile file;
-    if (!tool_begin_output(tool, path, &file))
-        return false;
-    const bool is_file = file.path != NULL;
-    if (!tool_end_output(tool, &file, page_write(file.stream, page, &tool->err)))
+    const bool is_file = file->path != NULL;
+    if (!tool_end_output(tool, file, is_whole))
         return false;
     if (is_file)
         tool_note(tool, "wrote %s", path);
     return true;
 }
 
-static bool write_report(Tool *tool, const Results *results, Analysis *analysis)
+static bool report_run(Tool *tool, const Results *results, const char *path)
 {
-    const char *path = tool->options.output ? tool->options.output : results->path[RESULT_REPORT];
     const Selection all = selection_of_all();
+    Analysis *analysis = analysis_new(tool, results), *last = analysis ? analysis_new(tool, results) : NULL;
     Columns thermo = {0};
-    Frames last = {0};
+    ProfileTable profile = {0};
     MdError repeated = {0};
-    Page page = {.results = results, .thermo = &thermo, .measured = &analysis->table, .warnings = tool->warnings.text};
-    bool done = tool_spare_results(tool, results, path) &&
-                tool_select_last_stage(tool, results, &analysis->selection) &&
+    bool done = last && tool_select_last_stage(tool, results, &analysis->selection) &&
                 analysis_read_thermo(analysis, THERMO_CHART_COLUMNS) &&
                 results_read_table(results, RESULT_THERMO, THERMO_CHART_COLUMNS, &all, &thermo, &repeated, &tool->err);
     if (done) {
+        Page page = {
+            .results = results, .thermo = &thermo, .measured = &analysis->table, .warnings = tool->warnings.text};
+        const Selection beside = analysis_selection_beside(analysis, &analysis->table);
         analysis_check_settled(analysis);
-        add_particles(analysis, &last, &page);
-        done = write_page(tool, &page, path);
+        if (results_have(results, RESULT_PROFILE) &&
+            profile_table_read(&profile, results, &beside, &tool->warnings, &tool->warnings))
+            page.profile = &profile;
+        add_particles(analysis, last, &page);
+        AtomicFile file;
+        done = tool_begin_output(tool, path, &file) &&
+               end_page(tool, &file, page_write(file.stream, &page, &tool->err), path);
+        last->warnings = &repeated;
     }
-    frames_close(&last, &repeated);
+    analysis_free(last);
+    analysis_free(analysis);
     columns_free(&thermo);
+    columns_free(&profile.rows);
     return done;
+}
+
+static bool report_sweep(Tool *tool, const Results *results, const char *path)
+{
+    if (tool_given(tool, TAKES_RANGE))
+        return md_fail(&tool->err, MD_BAD_INPUT,
+                       "a sweep's averages are those of the last stage; a range goes with one run's folder");
+    AtomicFile file;
+    return tool_begin_output(tool, path, &file) &&
+           end_page(tool, &file, sweep_page_write(file.stream, results, &tool->warnings, &tool->err), path);
 }
 
 bool command_plot(Tool *tool, const char *const *words)
 {
     Results results;
-    Analysis *analysis = NULL;
+    const char *path = tool->options.output ? tool->options.output : results.path[RESULT_REPORT];
     const bool done = results_open(&results, words[0], &tool->warnings, &tool->err) &&
-                      (analysis = analysis_new(tool, &results)) && write_report(tool, &results, analysis);
-    analysis_free(analysis);
+                      tool_spare_results(tool, &results, path) &&
+                      (results_have(&results, RESULT_SWEEP) ? report_sweep : report_run)(tool, &results, path);
     results_close(&results);
     return done;
 }
