@@ -220,8 +220,9 @@ static bool check_means(Scan *scan, const char *path, MdError *err)
             "%s: expected `run` first, `%s` later, and a row for each run; `mdrun --restart` writes it again", path,
             MD_FIXED_COLUMN[0].name);
     for (int64_t row = 0; row < table->rows; row++)
-        for (int column = scan->end_of_paths; column < text_table_column(table, "status"); column++)
-            if (*text_table_cell(table, row, column) && isnan(text_table_number(table, row, column)))
+        for (int column = 0; column < text_table_column(table, "status"); column++)
+            if ((column == 0 || (column >= scan->end_of_paths && *text_table_cell(table, row, column))) &&
+                isnan(text_table_number(table, row, column)))
                 return md_fail(
                     err, MD_BAD_INPUT, "%s:%lld: `%s` is \"%.40s\", which is not a number; mend or remove the row",
                     path, (long long)table->lines[row], name_of(scan, column), text_table_cell(table, row, column));

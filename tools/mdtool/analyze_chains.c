@@ -123,7 +123,7 @@ static void add_frame(const Chains *chains, int64_t frame)
         for (int32_t k = 0; k < list->items[m].size; k++)
             squares[GYRATION] += system->mass[members[k]] / centres->mass[m] *
                                  md_squared_distance(system->position[members[k]], centres->position[m]);
-        for (int measure = 0; measure < chain->measures; measure++) {
+        for (int measure = 0; measure < chain->measures && measure < MEASURES; measure++) {
             Tally *tally = &tallies_of(chains, chain)[measure];
             chain->sums[measure] += squares[measure];
             tally->by_frame[frame] += squares[measure] / (double)tally->chains;

@@ -192,7 +192,8 @@ static bool measure(Analysis *analysis, bool (*finish)(Analysis *analysis, const
 bool analyze_rdf(Analysis *analysis)
 {
     const bool takes_all = tool_given(analysis->tool, TAKES(ALL_PAIRS));
-    if (!analysis_open_frames(analysis, MD_MAX_SPECIES) || (!takes_all && !analysis_find_molecules(analysis)))
+    if (!analysis_open_frames(analysis, MD_MAX_SPECIES) ||
+        (!takes_all && analysis_may_have_bonds(analysis) && !analysis_find_molecules(analysis)))
         return false;
     if (tool_given(analysis->tool, TAKES(BETWEEN)))
         return keep_two(analysis) && measure(analysis, tabulate);
@@ -203,7 +204,8 @@ bool analyze_rdf(Analysis *analysis)
 
 bool analyze_rdf_for_report(Analysis *analysis)
 {
-    if (!analysis_open_frames(analysis, MD_MAX_SPECIES) || !analysis_find_molecules(analysis))
+    if (!analysis_open_frames(analysis, MD_MAX_SPECIES) ||
+        (analysis_may_have_bonds(analysis) && !analysis_find_molecules(analysis)))
         return false;
     if (analysis->frames.system->bonded[MD_BONDS].count == 0)
         return measure(analysis, tabulate);

@@ -34,7 +34,7 @@ static int find_axes(const Analysis *analysis, const Columns *table, int axes[3]
 /* A system that drifts as a whole carries its enthalpy along, which is no heat. */
 static void fill_flux(const Columns *table, int64_t first, const int axes[3], Signal *flux)
 {
-    for (int k = 0; k < flux->components; k++) {
+    for (int k = 0; k < flux->components && k < 3; k++) {
         const double *stored = columns_find(table, FLUX_COLUMNS[axes[k]]) + first;
         const double mean = md_series_estimate(stored, flux->length).mean;
         for (int64_t row = 0; row < flux->length; row++)
@@ -78,7 +78,7 @@ static bool integrate_flux(Analysis *analysis, Signal *flux, const int axes[3])
         analysis_doubt(analysis, mean,
                        "the particles of a mixture have diffused, which carries more than heat; use two baths, or "
                        "--fit if it is solid now");
-    for (int k = 0; mean && !isnan(mean->value) && flux->components > 1 && k < flux->components; k++) {
+    for (int k = 0; mean && !isnan(mean->value) && flux->components > 1 && k < flux->components && k < 3; k++) {
         char name[LABEL_CAPACITY];
         snprintf(name, sizeof name, "%s_%c", integral.name, "xyz"[axes[k]]);
         if (!signal_add_component(analysis, flux, k, integral.factor, name, integral.unit))
@@ -102,7 +102,7 @@ static bool conduct_at_rest(Analysis *analysis, const Selection *selection)
     Columns table = {0};
     Signal flux = {.kind = MD_PRODUCT};
     int64_t first;
-    int axes[3];
+    int axes[3] = {0};
     analysis_check_settled(analysis);
     bool done = analysis_require_rest(analysis) &&
                 results_read_table(results, RESULT_HEAT_FLUX, FLUX_COLUMNS, selection, &table, analysis->warnings,

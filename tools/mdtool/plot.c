@@ -41,7 +41,7 @@ static bool read_last_frame(Analysis *last)
     if (!frames_open(frames, path, last->options->structure, NULL, &(MdError){0}, last->err) ||
         !(frames_read_last(frames) || frames_fail_empty(frames, last->err)))
         return false;
-    if (frames->system->count > 0 && analysis_find_molecules(last))
+    if (frames->system->count > 0 && analysis_may_have_bonds(last) && analysis_find_molecules(last))
         md_wrap_molecules(&last->molecules, frames->system);
     else
         md_wrap_positions(frames->system);

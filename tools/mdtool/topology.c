@@ -92,6 +92,14 @@ static bool list_from_checkpoint(Analysis *analysis)
     return done;
 }
 
+bool analysis_may_have_bonds(const Analysis *analysis)
+{
+    const Setting *input = analysis->results->input;
+    if (analysis->frames.format != STRUCTURE_TRAJECTORY)
+        return analysis->frames.system->bonded[MD_BONDS].count > 0;
+    return !input || input_has_molecules(input);
+}
+
 bool analysis_find_molecules(Analysis *analysis)
 {
     const Setting *input = analysis->results->input;

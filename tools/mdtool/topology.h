@@ -4,6 +4,9 @@
 
 #include "tools/mdtool/analysis.h"
 
+/* If not, a large system can be spared the list. */
+bool analysis_may_have_bonds(const Analysis *analysis);
+
 /* Fills in `molecules`, and gives the open frames their bonds and names. From then on analysis_read_frame joins each
  * molecule up. */
 bool analysis_find_molecules(Analysis *analysis);
