@@ -25,8 +25,9 @@ typedef struct {
     bool (*wait)(Backend *backend, Control *control, MdError *err);
     MdUsage (*usage)(const Backend *backend); /* All but step_seconds. */
 
-    /* These two copy their arguments before they return. */
+    /* These copy their arguments before they return. */
     void (*load)(Backend *backend, const Arrays *on_host); /* Skips those that are NULL. */
+    void (*write_array)(Backend *backend, ArrayId id, size_t bytes, const void *on_host);
     void (*set_control)(Backend *backend, const Control *control);
 
     /* These three wait for their results. */
@@ -37,6 +38,7 @@ typedef struct {
     /* These leave one of the back end's samples. The first follows forces with TALLY_ALL. */
     void (*measure)(Backend *backend, int64_t step, ThermoRules rules, int sample);
     void (*sum_flux)(Backend *backend, int64_t step, int sample);
+    void (*sum_profile)(Backend *backend, int64_t step, int sample);
 
     /* Sorts the particles into cells and builds their lists, with more room if there was a shortfall. */
     void (*build_lists)(Backend *backend, int64_t step, const Grid *grid, const Sorting *sorting, Shortfall shortfall);
@@ -69,8 +71,9 @@ typedef struct {
 struct Backend {
     const BackendOps *ops;
     bool fuses_constraints;
-    ThermoSums *sums;  /* [sample], for the host to read after a wait. */
-    double (*flux)[3]; /* [sample][row], likewise. */
+    ThermoSums *sums;            /* [sample], for the host to read after a wait. */
+    double (*flux)[3];           /* [sample][row], likewise. */
+    double (*profile)[BIN_SUMS]; /* [sample][bin], likewise. */
 };
 
 /* The slots that have neighbour lists. */

@@ -54,9 +54,12 @@ typedef enum { MD_ENERGY, MD_TEMPERATURE, MD_PRESSURE, MD_VOLUME, MD_DENSITY, MD
 typedef struct {
     char name[MD_NAME_CAPACITY];
     MdDimension dimension;
+    bool comes_with_stage; /* Until `first_stage`, it then holds `before`. */
+    int first_stage;
+    double before;
 } MdColumn;
 
-enum { MD_FIXED_COLUMNS = 14, MD_MAX_COLUMNS = 64 };
+enum { MD_FIXED_COLUMNS = 14, MD_MAX_COLUMNS = 256 };
 
 extern const MdColumn MD_FIXED_COLUMN[MD_FIXED_COLUMNS];
 
@@ -92,6 +95,7 @@ typedef struct {
     double time, temperature, kinetic, potential, total, conserved, pressure, volume, density;
     double pressure_tensor[6]; /* xx, yy, zz, xy, xz, yz */
     double largest_force;
+    double heat_flux[3]; /* Times the volume, if the model asks for it. */
     int column_count;
     double column[MD_MAX_COLUMNS]; /* In the order of the plan's. */
 } MdThermo;
@@ -107,12 +111,23 @@ bool md_count_images(MdSimulation *simulation, int64_t (*by_species)[3], double 
  * ion and the net charge of each molecule, times how far it has moved since the start, as a fraction of the edge. */
 bool md_measure_flux(MdSimulation *simulation, double (*flux)[3], MdError *err);
 
-typedef enum { MD_THERMO_ROW, MD_FLUX_ROW, MD_ROW_KINDS } MdRowKind;
+/* Sums over the particles in one bin of a profile. Each adds up over several samples too. */
+typedef struct {
+    double count, mass;
+    double mobile_mass, dof, momentum[3], twice_kinetic; /* Of those that are neither frozen nor moved. */
+    double volume, centre, samples;
+} MdBin;
+
+/* Fills one for each bin of the model's profile. */
+bool md_measure_profile(MdSimulation *simulation, MdBin *bins, MdError *err);
+
+typedef enum { MD_THERMO_ROW, MD_FLUX_ROW, MD_HEAT_FLUX_ROW, MD_PROFILE_ROW, MD_ROW_KINDS } MdRowKind;
 
 typedef struct {
     MdRowKind kind;
-    MdThermo thermo; /* With a flux, only its step and time. */
+    MdThermo thermo; /* With a flux or a profile, only its step and time. */
     const double (*flux)[3];
+    const MdBin *profile;
 } MdRow;
 
 /* Rows are measured on the device as the steps go on, and handed over a little later. */

@@ -5,6 +5,21 @@
 
 #include "md/model/memory.h"
 
+const MdColumn MD_FIXED_COLUMN[MD_FIXED_COLUMNS] = {{"temperature", .dimension = MD_TEMPERATURE},
+                                                    {"kinetic", .dimension = MD_ENERGY},
+                                                    {"potential", .dimension = MD_ENERGY},
+                                                    {"total", .dimension = MD_ENERGY},
+                                                    {"conserved", .dimension = MD_ENERGY},
+                                                    {"pressure", .dimension = MD_PRESSURE},
+                                                    {"volume", .dimension = MD_VOLUME},
+                                                    {"density", .dimension = MD_DENSITY},
+                                                    {"pxx", .dimension = MD_PRESSURE},
+                                                    {"pyy", .dimension = MD_PRESSURE},
+                                                    {"pzz", .dimension = MD_PRESSURE},
+                                                    {"pxy", .dimension = MD_PRESSURE},
+                                                    {"pxz", .dimension = MD_PRESSURE},
+                                                    {"pyz", .dimension = MD_PRESSURE}};
+
 static bool has_room(Setup *setup, int count, int most, const char *what)
 {
     return count < most || md_fail(setup->err, MD_BAD_INPUT, "the model needs over %d %s; use fewer terms", most, what);
@@ -20,6 +35,7 @@ void setup_free(Setup *setup)
     for (int k = 0; k < setup->bath_count; k++)
         free(setup->baths[k].data);
     free(setup->tails);
+    free(setup->traits);
 }
 
 void declare_needs(Setup *setup, ForceNeeds needs)
@@ -121,12 +137,18 @@ void declare_table_part(Setup *setup, const void **pointer, const void *part)
         setup->tables[setup->table_count++] = (Table){pointer, 0};
 }
 
+int declare_sums(Setup *setup, Summed first, int count)
+{
+    if (!has_room(setup, setup->sum_count + count - 1, MAX_DECLARED_SUMS, "sums"))
+        return 0;
+    for (int k = 0; k < count; k++, first.column++)
+        setup->summed[setup->sum_count++] = first;
+    return setup->sum_count - count;
+}
+
 int declare_sum(Setup *setup, ArrayId array)
 {
-    if (!has_room(setup, setup->sum_count, MAX_DECLARED_SUMS, "sums"))
-        return 0;
-    setup->summed[setup->sum_count] = array;
-    return setup->sum_count++;
+    return declare_sums(setup, (Summed){array, .column = EVERY_COLUMN}, 1);
 }
 
 void declare_column(Setup *setup, const char *name, MdDimension dimension, Column column)
@@ -140,6 +162,24 @@ void declare_column(Setup *setup, const char *name, MdDimension dimension, Colum
         if (strcmp(setup->columns[k].heading.name, heading->name) == 0)
             snprintf(heading->name, sizeof heading->name, "%s_%d", name, ++ordinal);
     setup->columns[setup->column_count++] = column;
+}
+
+void declare_users_column(Setup *setup, const char *name, const char *ending, MdDimension dimension, Column column)
+{
+    char whole[2 * MD_NAME_CAPACITY];
+    const bool fits = snprintf(whole, sizeof whole, "%s%s", name, ending) < MD_NAME_CAPACITY;
+    bool is_taken = strcmp(whole, "step") == 0 || strcmp(whole, "time") == 0;
+    for (int k = 0; k < MD_FIXED_COLUMNS + setup->column_count; k++)
+        is_taken |=
+            strcmp(
+                whole,
+                (k < MD_FIXED_COLUMNS ? &MD_FIXED_COLUMN[k] : &setup->columns[k - MD_FIXED_COLUMNS].heading)->name) ==
+            0;
+    if (fits && !is_taken)
+        declare_column(setup, whole, dimension, column);
+    else
+        md_fail(setup->err, MD_BAD_INPUT, "\"%s\" would give a column `%s`, which is %s; choose another name", name,
+                whole, fits ? "taken" : "too long");
 }
 
 Fault declare_fault(Setup *setup, const char *text)

@@ -16,6 +16,7 @@
 #include "md/model/scales.h"
 #include "md/neighbors/specials.h"
 #include "md/observe/flux.h"
+#include "md/observe/profile.h"
 #include "md/observe/thermo_sums.h"
 
 #ifdef __cplusplus
@@ -37,6 +38,7 @@ struct Column {
     int index;     /* For the reader: of a force, or of a declared sum. */
     double factor; /* Likewise. */
     enum { COUNTS_NOWHERE, COUNTS_AS_POTENTIAL, COUNTS_AS_CONSERVED } counts;
+    const void *subject; /* For the reader: a name or a group of the model. */
 };
 
 typedef struct {
@@ -45,7 +47,7 @@ typedef struct {
     void (*configure)(void *data, const Setup *setup, const MdStage *stage); /* As each stage begins; may be NULL. */
 } Bath;
 
-enum { MAX_TABLES = 8 * MD_MAX_TERMS + 40, MAX_FAULTS = MD_MAX_TERMS + 8 };
+enum { MAX_TABLES = 8 * MD_MAX_TERMS + 40, MAX_FAULTS = MD_MAX_TERMS + MD_MAX_EXTERNALS + 8 };
 
 /* It points into itself, so it must stay where it is. */
 struct Setup {
@@ -59,7 +61,7 @@ struct Setup {
     Force forces[MAX_FORCES];
     Table tables[MAX_TABLES];
     Bath baths[MAX_BATHS];
-    ArrayId summed[MAX_DECLARED_SUMS];
+    Summed summed[MAX_DECLARED_SUMS];
     Column columns[MD_MAX_COLUMNS - MD_FIXED_COLUMNS];
     const char *faults[MAX_FAULTS];
 
@@ -71,7 +73,9 @@ struct Setup {
     Clusters clusters;
     Sites sites;
     Flux flux;
-    Tail *tails; /* [md_pair_index], for one pair of particles; NULL if no term has a tail. */
+    Profile profile;
+    Traits *traits; /* [particle]; NULL unless something needs them. */
+    Tail *tails;    /* [md_pair_index], for one pair of particles; NULL if no term has a tail. */
 
     /* Of the present stage. */
     Integrator integrator;
@@ -101,9 +105,13 @@ void declare_table_part(Setup *setup, const void **pointer, const void *part);
 
 /* Each measurement adds up this array of floats or doubles. Returns its index in ThermoSums.declared. */
 int declare_sum(Setup *setup, ArrayId array);
+/* The same for `count` columns of an array, each by itself, from `first.column` on. Returns the first one's index. */
+int declare_sums(Setup *setup, Summed first, int count);
 
 /* A name that is taken gets a number, as in "lj_2". */
 void declare_column(Setup *setup, const char *name, MdDimension dimension, Column column);
+/* For a name that the user has chosen, with an ending; it fails if that is taken. */
+void declare_users_column(Setup *setup, const char *name, const char *ending, MdDimension dimension, Column column);
 
 /* Returns a fault for raise_fault, which stops the run with "at step N" and this text. */
 Fault declare_fault(Setup *setup, const char *text);

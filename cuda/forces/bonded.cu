@@ -36,9 +36,7 @@ void gpu_bonded_pass(Gpu &gpu, const Force &force, Pass pass)
     const BondedEnergies energies = energies_in(&table, &gpu.arrays);
     if (table.first)
         launch_early_loop(gpu, BondedJob<true>{table, gpu.grid.images, energies}, pass,
-                          getenv("K_BL")                  ? atoi(getenv("K_BL"))
-                          : table.longest_row > FEW_ITEMS ? most_bonded_lanes(gpu.arrays.count)
-                                                          : 1);
+                          table.longest_row > FEW_ITEMS ? most_bonded_lanes(gpu.arrays.count) : 1);
     else
         launch_early_loop(gpu, BondedJob<false>{table, gpu.grid.images, energies}, pass);
 }

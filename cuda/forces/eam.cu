@@ -52,6 +52,25 @@ struct EamJob : ForceJob<TALLIED> {
     }
 };
 
+struct EamHeatJob : ForceJob<TALLY_ALL> {
+    static constexpr bool HAS_SPLINES = false;
+    Eam eam;
+
+    __device__ void use_copy(const Cubic *)
+    {
+    }
+
+    __device__ void add(ForceSum &force_sum, uint32_t own, const Neighbor &neighbor) const
+    {
+        add_pair(force_sum, neighbor, eam_heat_pair(&eam, own, neighbor.payload, neighbor.r2));
+    }
+
+    __device__ static void finish(const StepContext &c, int slot, uint32_t, ForceSum force_sum, float *)
+    {
+        add_eam_heat_virial(&c.particles, slot, force_sum);
+    }
+};
+
 static int cubic_count(const Eam &eam)
 {
     return eam.elements * eam.elements * eam.pair.knots.count;
@@ -61,6 +80,8 @@ void gpu_eam_pass(Gpu &gpu, const Force &force, Pass pass)
 {
     const Eam eam = gpu.data_of<Eam>(force);
     FixedPosition *embedded = gpu.array<FixedPosition>(eam.embedded);
+    if (pass.index > 0 && wants_heat_virial(&gpu.arrays, pass))
+        launch_pair_loop(gpu, embedded, EamHeatJob{{}, eam}, {}, Pass{pass.step, TALLY_ALL});
     with_flag(eam.elements > 1, [&](auto alloy) {
         if (pass.index == 0)
             return launch_pair_loop(gpu, particles_at(&gpu.arrays, pass.step).position,

@@ -57,7 +57,7 @@ struct ForceJob : PairLoopJob {
         }
     }
 
-    __device__ static void finish(const StepContext &c, int slot, uint32_t, ForceSum force_sum, float sums[STEP_SUMS])
+    __device__ static void finish(const StepContext &c, int slot, uint32_t, ForceSum force_sum, float sums[USUAL_SUMS])
     {
         halve_tallies(&force_sum);
         finish_particle(&c.particles, c.control, &c.integrator, &c.pass, TALLY, slot, force_sum, sums);
@@ -119,7 +119,7 @@ __global__ void __launch_bounds__(LOOP_THREADS<Walk, Job>,
     prefetch_list(neighborhood.lists, walk.first + threadIdx.x, walk.end);
     walk.stage(shared);
 
-    BlockSums block_sums;
+    BlockSums<> block_sums;
     const int lanes = 1 << neighborhood.lists.lane_bits;
     for (int work = walk.first + threadIdx.x; work - int(threadIdx.x % WARP) < walk.end; work += blockDim.x) {
         const bool exists = work < walk.end;
@@ -139,7 +139,7 @@ __global__ void __launch_bounds__(LOOP_THREADS<Walk, Job>,
                 walk.for_each(work, own, [&](const Neighbor &neighbor) { job.add(force_sum, type_charge, neighbor); });
         }
         job.join_lanes(force_sum, lanes);
-        float sums[STEP_SUMS] = {};
+        float sums[USUAL_SUMS] = {};
         if (may_finish(neighborhood, context) && exists && (work & (lanes - 1)) == 0)
             job.finish(context, slot, type_charge, force_sum, sums);
         block_sums.add(context, sums);
@@ -164,27 +164,6 @@ void launch_pair_loop(Gpu &gpu, const FixedPosition *positions, const Job &job, 
     const Shape shape = {brick_count(&gpu.grid), std::min(gpu.grid.force_threads, Job::MOST_THREADS),
                          tile_bytes + hot.count * sizeof(Cubic)};
     gpu.device.launch(pair_loop<BrickWalk, Job>, shape, neighborhood, job, hot, step_context(gpu, pass, shape.blocks));
-}
-
-/* These call `launch` with a value as a type, so that each value gets a kernel of its own. */
-template <class Launch>
-void with_flag(bool flag, Launch launch)
-{
-    if (flag)
-        launch(std::true_type());
-    else
-        launch(std::false_type());
-}
-
-template <class Launch>
-void with_tally(Tally tally, Launch launch)
-{
-    if (tally == TALLY_NOTHING)
-        launch(std::integral_constant<Tally, TALLY_NOTHING>());
-    else if (tally == TALLY_DIAGONAL)
-        launch(std::integral_constant<Tally, TALLY_DIAGONAL>());
-    else
-        launch(std::integral_constant<Tally, TALLY_ALL>());
 }
 
 #endif

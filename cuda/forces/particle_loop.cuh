@@ -6,18 +6,16 @@
 #include "cuda/runtime/sums.cuh"
 
 /* A whole kernel: `body` takes a slot, and fills in that particle's part of the step's sums. */
-template <class Body>
+template <int SUMS = USUAL_SUMS, class Body>
 __device__ inline void for_own_particle(const StepContext &c, Body body)
 {
     await_previous_kernel();
     if (block_is_halted(c))
         return;
-    float sums[STEP_SUMS] = {};
+    float sums[SUMS] = {};
     if (thread_index() < c.particles.count)
         body(int(thread_index()), sums);
-    BlockSums block_sums;
-    block_sums.add(c, sums);
-    block_sums.store(c);
+    leave_sums(c, sums);
 }
 
 template <class Job>
@@ -60,12 +58,10 @@ __global__ void __launch_bounds__(PLAIN_THREADS)
     /* The next kernel waits only for this one. */
     if (c.pass.adds || c.pass.after != THEN_STORE || blockIdx.x == 0)
         await_previous_kernel_alone();
-    float sums[STEP_SUMS] = {};
+    float sums[USUAL_SUMS] = {};
     if (slot < c.particles.count && lane == 0)
         finish_particle(&c.particles, c.control, &c.integrator, &c.pass, c.pass.tally, slot, force_sum, sums);
-    BlockSums block_sums;
-    block_sums.add(c, sums);
-    block_sums.store(c);
+    leave_sums(c, sums);
 }
 
 template <class Job>

@@ -63,12 +63,23 @@ struct GatherJob {
     }
 };
 
+static __global__ void gather_heat_virials(PartialForces partials, Particles p, const Control *control,
+                                           const __grid_constant__ Images images, int64_t step)
+{
+    await_previous_kernel();
+    if (thread_index() < p.count && !is_halted(control, step))
+        add_three_body_heat_virial(&partials, &p, &control->metric, &images, thread_index());
+}
+
 template <ThreeBodyForm FORM>
 static void three_body_pass(Gpu &gpu, const Force &force, Pass pass)
 {
     const ThreeBodyTerm term = gpu.data_of<ThreeBodyTerm>(force);
     const PartialForces partials = partial_forces_in(&gpu.arrays, &term);
     if (pass.index > 0) {
+        if (wants_heat_virial(&gpu.arrays, pass))
+            gpu.device.launch(gather_heat_virials, thread_for_each(gpu.arrays.count, PLAIN_THREADS), partials,
+                              particles_at(&gpu.arrays, pass.step), gpu.control, gpu.grid.images, pass.step);
         pass.adds = true;
         return launch_particle_loop(gpu, GatherJob{partials, gpu.grid.images}, pass);
     }

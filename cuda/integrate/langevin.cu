@@ -14,14 +14,13 @@ static __global__ void langevin_kernel(const __grid_constant__ StepContext c, co
     await_previous_kernel();
     if (block_is_halted(c))
         return;
-    float sums[STEP_SUMS] = {};
-    if (slot < c.particles.count)
-        sums[SUM_HEAT] =
-            langevin_particle(&c.particles, c.control, &c.integrator, &coupling,
-                              langevin_at(&coupling, step_of_run(c.control, halves.step)), halves, parts, slot);
-    BlockSums block_sums;
-    block_sums.add(c, sums);
-    block_sums.store(c);
+    Heat heat;
+    if (slot < c.particles.count) {
+        const int which = thermostat_of(&c.particles, &c.integrator, slot);
+        heat.add(which, langevin_particle(&c.particles, c.control, &c.integrator, &coupling,
+                                          langevin_at(&coupling, c.control, which, halves.step), halves, parts, slot));
+    }
+    leave_sums<SUM_BY_THERMOSTAT>(c, heat.given);
 }
 
 void gpu_langevin_step(Gpu &gpu, const StepOp &op, int64_t step)
@@ -33,25 +32,30 @@ void gpu_langevin_step(Gpu &gpu, const StepOp &op, int64_t step)
 
 constexpr int BOOKING_WARPS = 8;
 
-static __global__ void book_heat_kernel(const double *parts, int blocks, Control *control, int64_t step)
+static __global__ void book_heat_kernel(const double *parts, int stride, int blocks, int thermostats, Control *control,
+                                        int64_t step)
 {
-    __shared__ double by_warp[BOOKING_WARPS];
+    __shared__ double by_warp[MD_MAX_THERMOSTATS][BOOKING_WARPS];
     await_previous_kernel();
     const int each = (blocks + BOOKING_WARPS - 1) / BOOKING_WARPS, first = threadIdx.x / WARP * each;
-    const double own = total_of(parts + first, min(each, blocks - first));
-    if (threadIdx.x % WARP == 0)
-        by_warp[threadIdx.x / WARP] = own;
+    for (int k = 0; k < thermostats; k++) {
+        const double own = total_of(parts + int64_t(k) * stride + first, min(each, blocks - first));
+        if (threadIdx.x % WARP == 0)
+            by_warp[k][threadIdx.x / WARP] = own;
+    }
     __syncthreads();
-    const double heat = sum_across(by_warp[threadIdx.x % BOOKING_WARPS], BOOKING_WARPS);
-    if (threadIdx.x == 0 && !is_halted(control, step))
-        control->baths.reservoir -= heat;
+    for (int k = 0; k < thermostats; k++) {
+        const double heat = sum_across(by_warp[k][threadIdx.x % BOOKING_WARPS], BOOKING_WARPS);
+        if (threadIdx.x == 0 && !is_halted(control, step))
+            book_heat(&control->baths, k, heat);
+    }
 }
 
 void gpu_book_heat_step(Gpu &gpu, const StepOp &op, int64_t step)
 {
     const PartialSums partials = take_partial_sums(gpu, op);
-    gpu.device.launch(book_heat_kernel, {1, BOOKING_WARPS * WARP, 0}, partials.of(SUM_HEAT), partials.blocks[SUM_HEAT],
-                      gpu.control, step);
+    gpu.device.launch(book_heat_kernel, {1, BOOKING_WARPS * WARP, 0}, partials.of(SUM_BY_THERMOSTAT), partials.stride,
+                      partials.blocks[SUM_BY_THERMOSTAT], gpu.setup->coupling.thermostat_count, gpu.control, step);
     gpu.device.latest_only_reads = true;
 }
 
@@ -60,7 +64,7 @@ static __global__ void catch_up_kernel(Particles p, const Control *control,
 {
     await_previous_kernel();
     if (thread_index() < p.count && !is_halted(control, step))
-        catch_up_particle(&p, &integrator, on_spare, thread_index());
+        catch_up_particle(&p, control, &integrator, on_spare, thread_index());
 }
 
 void gpu_catch_up_step(Gpu &gpu, const StepOp &op, int64_t step)

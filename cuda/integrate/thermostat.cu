@@ -2,13 +2,15 @@
  * barostat if there is one, and leaves a factor for the next kernel to apply. */
 #include "cuda/runtime/sums.cuh"
 
-constexpr int COUPLING_THREADS = STEP_SUMS * WARP; /* A warp for each sum. */
+constexpr int COUPLING_THREADS = 16 * WARP;
 
 static __device__ void add_partials(const PartialSums &partials, double sums[STEP_SUMS])
 {
-    const double total = total_of(partials.of(threadIdx.x / WARP), partials.blocks[threadIdx.x / WARP]);
-    if (threadIdx.x % WARP == 0)
-        sums[threadIdx.x / WARP] = total;
+    for (int k = threadIdx.x / WARP; k < STEP_SUMS; k += COUPLING_THREADS / WARP) { /* A warp for each sum. */
+        const double total = partials.blocks[k] > 0 ? total_of(partials.of(k), partials.blocks[k]) : 0;
+        if (threadIdx.x % WARP == 0)
+            sums[k] = total;
+    }
 }
 
 static __global__ void __launch_bounds__(COUPLING_THREADS)
@@ -27,7 +29,7 @@ void read_sums(Gpu &gpu, double sums[STEP_SUMS])
         sums[k] = gpu.device.ok() ? gpu.halo_work.sums[k] : 0;
 }
 
-template <MdThermostatKind KIND>
+template <int KIND>
 static __global__ void __launch_bounds__(COUPLING_THREADS)
     coupling_kernel(const __grid_constant__ Coupling coupling, const __grid_constant__ PartialSums partials,
                     Control *control, StepHalves halves)
@@ -51,12 +53,13 @@ static __global__ void __launch_bounds__(COUPLING_THREADS)
 void gpu_couple_step(Gpu &gpu, const StepOp &op, int64_t step)
 {
     const Coupling &coupling = gpu.setup->coupling;
-    const MdThermostatKind kind = coupling.thermostat.kind;
-    const auto kernel = kind == MD_RESCALE       ? coupling_kernel<MD_RESCALE>
-                        : kind == MD_BERENDSEN   ? coupling_kernel<MD_BERENDSEN>
-                        : kind == MD_NOSE_HOOVER ? coupling_kernel<MD_NOSE_HOOVER>
-                        : kind == MD_BUSSI       ? coupling_kernel<MD_BUSSI>
-                                                 : coupling_kernel<MD_NO_THERMOSTAT>;
+    const int kind = coupled_kind(&coupling);
+    const auto kernel = kind == MD_RESCALE              ? coupling_kernel<MD_RESCALE>
+                        : kind == MD_BERENDSEN          ? coupling_kernel<MD_BERENDSEN>
+                        : kind == MD_NOSE_HOOVER        ? coupling_kernel<MD_NOSE_HOOVER>
+                        : kind == MD_BUSSI              ? coupling_kernel<MD_BUSSI>
+                        : kind == THERMOSTATS_OF_GROUPS ? coupling_kernel<THERMOSTATS_OF_GROUPS>
+                                                        : coupling_kernel<MD_NO_THERMOSTAT>;
     gpu.device.launch(kernel, {1, COUPLING_THREADS, 0}, coupling, take_partial_sums(gpu, op), gpu.control,
                       halves_of(&op, step));
 }

@@ -24,20 +24,33 @@ struct Candidates {
     }
 };
 
-/* Lanes that share a particle take chunks in turn. */
+/* The first chunk that the particle's sphere touches in a row, and above it one past the last; 0 for none. */
+static __device__ uint32_t chunks_in_row(const Grid &grid, const Tile &tile, const Place &place, int own_cell, int dy,
+                                         int dz)
+{
+    int first, last;
+    if (dz > grid.axis[2].reach || !row_span(&grid, &place, dy, dz, &first, &last))
+        return 0;
+    const uint16_t *start = &tile.start[own_cell + tile.cell_index(0, dy, dz)];
+    return start[first] / BRICK_WORD | (start[last + 1] + BRICK_WORD - 1) / BRICK_WORD << 16;
+}
+
+/* The whole warp calls this. Lanes that share a particle look at rows in turn, and then take their chunks in turn. */
 template <int LANES>
 static __device__ void find_chunks(const Grid &grid, const Tile &tile, const Place &place, int own_cell, int lane,
                                    Candidates &candidates)
 {
     const int reach_y = grid.axis[1].reach, reach_z = grid.axis[2].reach;
-    int next = lane;
-    for (int dz = -reach_z; dz <= reach_z; dz++) {
-        const uint16_t *start = &tile.start[own_cell + tile.cell_index(0, -reach_y, dz)];
-        for (int dy = -reach_y; dy <= reach_y; dy++, start += tile.cells[0]) {
-            int first, last;
-            if (!row_span(&grid, &place, dy, dz, &first, &last))
-                continue;
-            const int low = start[first] / BRICK_WORD, end = (start[last + 1] + BRICK_WORD - 1) / BRICK_WORD;
+    int next = lane, dy = lane - reach_y, dz = -reach_z;
+    for (int rows = (2 * reach_y + 1) * (2 * reach_z + 1); rows > 0; rows -= LANES, dy += LANES) {
+#pragma unroll 1
+        for (; dy > reach_y; dy -= 2 * reach_y + 1)
+            dz++;
+        const uint32_t own = chunks_in_row(grid, tile, place, own_cell, dy, dz);
+#pragma unroll
+        for (int turn = 0; turn < LANES; turn++) {
+            const uint32_t span = LANES == 1 ? own : __shfl_sync(WHOLE_WARP, own, turn, LANES);
+            const int low = span & 0xffff, end = span >> 16;
             next = max(next, low + ((lane - low) & (LANES - 1)));
             const int fresh = unsigned(max(end - next + LANES - 1, 0)) / LANES, at = min(candidates.count, MOST_CHUNKS);
 #pragma unroll
@@ -256,8 +269,8 @@ static __global__ void __launch_bounds__(BRICK_THREADS, BRICKS_AT_ONCE)
         const int slot = lists.slot_of(min(work, end - 1));
         const Place place = place_of(&grid, p.anchor[slot]);
         const Whereabouts own = find_in_tile(grid, first_slot, tile, place, slot);
-        if (work < end)
-            find_chunks<LANES>(grid, tile, place, own.cell, work % LANES, candidates);
+        find_chunks<LANES>(grid, tile, place, own.cell, work % LANES, candidates);
+        candidates.count = work < end ? candidates.count : 0;
         if (__any_sync(WHOLE_WARP, candidates.count > MOST_CHUNKS))
             return ask_for(control, &control->shortfall.smaller_bricks, 1, step);
 

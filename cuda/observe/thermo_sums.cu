@@ -29,22 +29,38 @@ static __global__ void __launch_bounds__(REDUCE_THREADS)
     leave_parts(sum, parts, THERMO_LARGEST_FORCE2);
 }
 
+constexpr int ARRAYS_AT_ONCE = 16;
+static_assert(ARRAYS_AT_ONCE <= THERMO_LARGEST_FORCE2, "They fit the parts, and add_parts takes none for a maximum.");
+
+struct SomeSummands {
+    Summands of[ARRAYS_AT_ONCE];
+};
+
+/* Each sum has `blocks` blocks. */
 static __global__ void __launch_bounds__(REDUCE_THREADS)
-    reduce_array(const void *array, MdNumberType type, int64_t count, int stride, double *parts)
+    reduce_arrays(const __grid_constant__ SomeSummands some, Particles p, int blocks, double *parts)
 {
     await_previous_kernel();
+    const Summands summands = some.of[blockIdx.x / blocks];
     double sum = 0;
-    for (int64_t k = thread_index(); k < count; k += gridDim.x * REDUCE_THREADS)
-        sum += summand(array, type, k * stride);
+    for (int64_t k = blockIdx.x % blocks * REDUCE_THREADS + threadIdx.x; k < summands.count;
+         k += blocks * REDUCE_THREADS)
+        sum += summand(&summands, &p, k);
     leave_parts<1>({sum}, parts);
 }
 
-static void sum_array(Gpu &gpu, const void *array, MdNumberType type, int64_t count, int stride, double *total)
+static void sum_arrays(Gpu &gpu, int64_t step, const Summed *summed, int count, double *totals)
 {
-    const Shape shape = reduce_shape(count);
-    gpu.device.zero(total, sizeof *total);
-    gpu.device.launch(reduce_array, shape, array, type, count, stride, gpu.reduce_parts);
-    add_parts(gpu.device, gpu.reduce_parts, shape.blocks, 1, total);
+    SomeSummands some = {};
+    int blocks = 1;
+    for (int k = 0; k < count; k++) {
+        some.of[k] = summands_of(&gpu.setup->arrays, &gpu.arrays, summed[k], step);
+        blocks = std::max(blocks, reduce_shape(some.of[k].count).blocks / count);
+    }
+    gpu.device.zero(totals, count * sizeof *totals);
+    gpu.device.launch(reduce_arrays, {count * blocks, REDUCE_THREADS, 0}, some, particles_at(&gpu.arrays, step), blocks,
+                      gpu.reduce_parts);
+    add_parts(gpu.device, gpu.reduce_parts, blocks, count, totals);
 }
 
 void reserve_thermo(Gpu &gpu)
@@ -59,8 +75,8 @@ void reserve_thermo(Gpu &gpu)
 
 void sum_energy(Gpu &gpu, int64_t step, int index)
 {
-    sum_array(gpu, &particles_at(&gpu.arrays, step).force->w, MD_FLOAT, gpu.arrays.count, 4,
-              &gpu.thermo_sums->energy[index]);
+    const Summed energies = {ARRAY_FORCE, 3};
+    sum_arrays(gpu, step, &energies, 1, &gpu.thermo_sums->energy[index]);
 }
 
 constexpr int SUM_WORDS = sizeof(ThermoSums) / sizeof(double), BATH_WORD = offsetof(ThermoSums, baths) / sizeof(double);
@@ -80,11 +96,8 @@ void measure(Gpu &gpu, int64_t step, ThermoRules rules, int sample)
     gpu.device.zero(gpu.thermo_sums, sizeof gpu.thermo_sums->sum);
     gpu.device.launch(reduce_particles, shape, particles_at(&gpu.arrays, step), gpu.control, rules, gpu.reduce_parts);
     add_parts(gpu.device, gpu.reduce_parts, shape.blocks, THERMO_SUMS, gpu.thermo_sums->sum);
-    const ArrayTable &table = gpu.setup->arrays;
-    for (int k = 0; k < gpu.setup->sum_count; k++) {
-        const ArraySpec &spec = table.spec[gpu.setup->summed[k]];
-        sum_array(gpu, gpu.arrays.at[twin_at(&table, gpu.setup->summed[k], step)], spec.type,
-                  used_rows(&spec, gpu.arrays.count) * spec.width, 1, &gpu.thermo_sums->declared[k]);
-    }
+    for (int k = 0; k < gpu.setup->sum_count; k += ARRAYS_AT_ONCE)
+        sum_arrays(gpu, step, &gpu.setup->summed[k], std::min(gpu.setup->sum_count - k, ARRAYS_AT_ONCE),
+                   &gpu.thermo_sums->declared[k]);
     gpu.device.launch(send_sums, {1, SUM_WORDS, 0}, gpu.thermo_sums, gpu.control, gpu.sums + sample);
 }

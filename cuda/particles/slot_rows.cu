@@ -34,7 +34,7 @@ PairRows SlotRows::follow(Gpu &gpu, const PairRows &on_host, int64_t step)
 {
     const PairRows rows = gpu.view(on_host);
     const Particles p = particles_at(&gpu.arrays, step);
-    if (!on_host.first || p.count < FEW_PARTICLES || getenv("K_NOROWS"))
+    if (!on_host.first || p.count < FEW_PARTICLES)
         return rows;
     if (std::exchange(build, gpu.builds) != gpu.builds) {
         gpu.device.reserve(first, gpu.arrays.capacity + 1, "the molecules");

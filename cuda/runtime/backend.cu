@@ -59,11 +59,19 @@ static void read_array(Backend *backend, ArrayId id, size_t bytes, void *on_host
     gpu.device.wait();
 }
 
+static void write_array(Backend *backend, ArrayId id, size_t bytes, const void *on_host)
+{
+    Gpu &gpu = gpu_of(backend);
+    gpu.device.copy(gpu.arrays.at[id], on_host, bytes);
+    gpu.device.wait();
+}
+
 static void begin_forces(Backend *backend, Pass pass)
 {
     Gpu &gpu = gpu_of(backend);
-    if (gpu.arrays.at[ARRAY_COULOMB] && pass.tally == TALLY_ALL)
-        gpu.device.zero(gpu.arrays.at[ARRAY_COULOMB], gpu.arrays.count * sizeof(float));
+    for (ArrayId id = FIRST_TALLIED_ARRAY; pass.tally == TALLY_ALL && id <= LAST_TALLIED_ARRAY; id++)
+        if (gpu.arrays.at[id])
+            gpu.device.zero(gpu.arrays.at[id], used_bytes(&gpu.setup->arrays.spec[id], gpu.arrays.count));
 }
 
 static void add_force(Backend *backend, int index, Pass pass)
@@ -101,11 +109,13 @@ static BackendOps gpu_ops()
     ops.set_control = [](Backend *b, const Control *control) { store_control(gpu_of(b), *control); };
     ops.read = [](Backend *b, int64_t step, int extras, MdState *state) { read_slots(gpu_of(b), step, extras, state); };
     ops.read_array = read_array;
+    ops.write_array = write_array;
     ops.find_bounds = [](Backend *b, int64_t step, const Sorting *sorting, Bounds *bounds) {
         find_bounds(gpu_of(b), step, *sorting, *bounds);
     };
     ops.measure = [](Backend *b, int64_t step, ThermoRules rules, int k) { measure(gpu_of(b), step, rules, k); };
     ops.sum_flux = [](Backend *b, int64_t step, int sample) { sum_flux(gpu_of(b), step, sample); };
+    ops.sum_profile = [](Backend *b, int64_t step, int sample) { sum_profile(gpu_of(b), step, sample); };
     ops.end_step = [](Backend *b, int64_t step, bool is_round) { end_step(gpu_of(b), step, is_round); };
     ops.build_lists = sort_and_list;
     ops.begin_forces = begin_forces;
@@ -134,8 +144,8 @@ static void allocate(Gpu &gpu, int count)
     reserve_status(gpu);
     reserve_thermo(gpu);
     upload_tables(gpu);
-    gpu.fuses_constraints = find_free_particles(gpu, count) && !getenv("K_NOFUSE");
-    gpu.device.replays = count < FEW_PARTICLES && !gpu.setup->model->system.comm && !getenv("K_NOREPLAY");
+    gpu.fuses_constraints = find_free_particles(gpu, count);
+    gpu.device.replays = count < FEW_PARTICLES && !gpu.setup->model->system.comm;
 }
 
 Backend *gpu_backend_create(int count, const Setup *setup, int index, MdError *err)

@@ -82,8 +82,7 @@ void Device::open(int index)
 /* Beside other simulations, a kernel that waits for its turn would only take their room. */
 bool Device::overlaps_kernels() const
 {
-    static const bool K = getenv("K_PDL");
-    return kernels_await && (K || open_devices == 1);
+    return kernels_await && open_devices == 1;
 }
 
 void Device::select()

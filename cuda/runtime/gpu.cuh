@@ -3,6 +3,7 @@
 #define CUDA_RUNTIME_GPU_CUH
 
 #include <memory>
+#include <type_traits>
 
 #include "cuda/neighbors/lists.cuh"
 #include "md/backend.h"
@@ -66,6 +67,7 @@ struct Gpu : Backend {
     size_t partial_room;
     double *reduce_parts;
     ThermoSums *thermo_sums;
+    int64_t *profile_words;
     bool *frame_is_finite; /* In the host's memory. */
 
     template <class T>
@@ -114,6 +116,27 @@ struct StepContext {
 };
 
 constexpr int PLAIN_THREADS = 128;
+
+/* These call `launch` with a value as a type, so that each value gets a kernel of its own. */
+template <class Launch>
+void with_flag(bool flag, Launch launch)
+{
+    if (flag)
+        launch(std::true_type());
+    else
+        launch(std::false_type());
+}
+
+template <class Launch>
+void with_tally(Tally tally, Launch launch)
+{
+    if (tally == TALLY_NOTHING)
+        launch(std::integral_constant<Tally, TALLY_NOTHING>());
+    else if (tally == TALLY_DIAGONAL)
+        launch(std::integral_constant<Tally, TALLY_DIAGONAL>());
+    else
+        launch(std::integral_constant<Tally, TALLY_ALL>());
+}
 
 #define AS_DECLARATION(id, name, prefix, help) void gpu_##prefix##_pass(Gpu &gpu, const Force &force, Pass pass);
 FORCE_KINDS(AS_DECLARATION)
@@ -177,6 +200,9 @@ void *pinned_memory(Gpu &gpu, size_t bytes);
 void reserve_thermo(Gpu &gpu);
 void sum_energy(Gpu &gpu, int64_t step, int index);
 void measure(Gpu &gpu, int64_t step, ThermoRules rules, int sample);
+
+/* observe/profile.cu */
+void sum_profile(Gpu &gpu, int64_t step, int sample);
 
 /* observe/flux.cu */
 void sum_flux(Gpu &gpu, int64_t step, int sample);

@@ -99,7 +99,7 @@ void fetch_control(Gpu &gpu, Control &control)
 /* Short graphs come in few kinds, and long ones save more launches. */
 void end_step(Gpu &gpu, int64_t step, bool is_round)
 {
-    static const size_t ENOUGH_PIECES = getenv("K_PIECES") ? atoi(getenv("K_PIECES")) : 12;
+    constexpr size_t ENOUGH_PIECES = 12;
     gpu.next_step = step + 1;
     if (!gpu.device.replays || (!is_round && gpu.device.replay.pieces() < ENOUGH_PIECES))
         return;

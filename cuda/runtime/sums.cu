@@ -6,7 +6,7 @@
 
 static __global__ void sum_kernel(const __grid_constant__ StepContext c)
 {
-    for_own_particle(c, [&](int slot, float *sums) {
+    for_own_particle<STEP_SUMS>(c, [&](int slot, float *sums) {
         stored_sums(&c.particles, c.control, &c.integrator, c.pass.tally, slot, sums);
     });
 }
@@ -16,7 +16,7 @@ void reserve_partial_sums(Gpu &gpu)
 {
     const int lanes =
         std::max({gpu.grid.lanes, all_pairs_lanes(gpu.arrays.count), most_bonded_lanes(gpu.arrays.count)});
-    const int64_t threads = int64_t(gpu.arrays.count) * lanes + 2 * WARP; /* fused.cu pads its kinds. */
+    const int64_t threads = int64_t(gpu.arrays.count) * lanes + 3 * PLAIN_THREADS; /* fused.cu pads its kinds. */
     gpu.partials.stride = std::max(thread_for_each(threads, PLAIN_THREADS).blocks, brick_count(&gpu.grid));
     /* A halted step's sums are read before they are thrown away. */
     const size_t count = with_headroom(gpu.partials.stride) * STEP_SUMS;
@@ -29,6 +29,11 @@ void reserve_partial_sums(Gpu &gpu)
 static unsigned three_sums_from(int first)
 {
     return 7U << first;
+}
+
+static unsigned sums_by_thermostat(const Gpu &gpu)
+{
+    return ((1U << gpu.setup->coupling.thermostat_count) - 1) << SUM_BY_THERMOSTAT;
 }
 
 static StepContext context_with_sums(Gpu &gpu, Pass pass, unsigned wanted, int blocks)
@@ -46,16 +51,19 @@ static StepContext context_with_sums(Gpu &gpu, Pass pass, unsigned wanted, int b
 
 StepContext step_context(Gpu &gpu, Pass pass, int blocks)
 {
-    const unsigned wanted = three_sums_from(SUM_KINETIC) |
-                            three_sums_from(gpu.setup->integrator.has_group ? SUM_OTHER_KINETIC : SUM_MOMENTUM) |
-                            (gpu.setup->integrator.sums_dipole ? three_sums_from(SUM_DIPOLE) : 0) |
-                            (pass.tally != TALLY_NOTHING ? three_sums_from(SUM_VIRIAL) : 0);
+    const Integrator &integrator = gpu.setup->integrator;
+    const bool has_virial = pass.tally != TALLY_NOTHING;
+    const unsigned wanted =
+        three_sums_from(SUM_KINETIC) | three_sums_from(SUM_MOMENTUM) | (has_virial ? three_sums_from(SUM_VIRIAL) : 0) |
+        (integrator.sums_dipole ? three_sums_from(SUM_DIPOLE) : 0) |
+        (integrator.shears ? three_sums_from(SUM_SHEAR_KINETIC) | three_sums_from(SUM_SHEAR_VIRIAL) : 0) |
+        (integrator.has_groups ? sums_by_thermostat(gpu) : 0);
     return context_with_sums(gpu, pass, pass.after == THEN_CLOSE_AND_SUM ? wanted : 0, blocks);
 }
 
 StepContext heating_context(Gpu &gpu, int64_t step, int blocks)
 {
-    return context_with_sums(gpu, Pass{step}, 1U << SUM_HEAT, blocks);
+    return context_with_sums(gpu, Pass{step}, sums_by_thermostat(gpu), blocks);
 }
 
 /* The operation's data are the sums over all ranks, if there are several. */

@@ -26,21 +26,22 @@ __device__ inline void sum_virial_across(ForceSum &force_sum, int lanes)
         force_sum.virial[k] = sum_across(force_sum.virial[k], lanes);
 }
 
-/* A block's part of the step's sums. Lane k of each warp keeps sum k. */
+/* A block's part of COUNT of the step's sums, from FIRST on. Lane k of each warp keeps the k-th. */
+template <int COUNT = USUAL_SUMS, int FIRST = 0>
 class BlockSums
 {
     double kept = 0;
 
   public:
     /* The whole warp calls this. */
-    __device__ void add(const StepContext &context, const float sums[STEP_SUMS])
+    __device__ void add(const StepContext &context, const float (&sums)[COUNT])
     {
         if (!context.wanted_sums)
             return;
         float mine = 0;
 #pragma unroll
-        for (int k = 0; k < STEP_SUMS; k++)
-            if (context.wanted_sums >> k & 1) {
+        for (int k = 0; k < COUNT; k++)
+            if (context.wanted_sums >> (FIRST + k) & 1) {
                 const float total = sum_across(sums[k]);
                 mine = threadIdx.x % WARP == k ? total : mine;
             }
@@ -52,17 +53,38 @@ class BlockSums
     {
         if (!context.wanted_sums)
             return;
-        __shared__ double by_warp[512 / WARP][STEP_SUMS];
+        __shared__ double by_warp[512 / WARP][COUNT];
         const int k = threadIdx.x % WARP;
-        if (k < STEP_SUMS)
+        if (k < COUNT)
             by_warp[threadIdx.x / WARP][k] = kept;
         __syncthreads();
-        if (threadIdx.x < STEP_SUMS && context.wanted_sums >> k & 1) {
+        if (threadIdx.x < COUNT && context.wanted_sums >> (FIRST + k) & 1) {
             double total = 0;
             for (int warp = 0; warp < blockDim.x / WARP; warp++)
                 total += by_warp[warp][k];
-            context.partials[int64_t(k) * context.partial_stride + block] = total;
+            context.partials[int64_t(FIRST + k) * context.partial_stride + block] = total;
         }
+    }
+};
+
+/* Both, for a block whose threads have one set of sums each. */
+template <int FIRST = 0, int COUNT>
+__device__ inline void leave_sums(const StepContext &context, const float (&sums)[COUNT])
+{
+    BlockSums<COUNT, FIRST> block_sums;
+    block_sums.add(context, sums);
+    block_sums.store(context);
+}
+
+/* What each Langevin thermostat has given a thread's particles. */
+struct Heat {
+    float given[MD_MAX_THERMOSTATS] = {};
+
+    __device__ void add(int thermostat, float heat)
+    {
+#pragma unroll
+        for (int k = 0; k < MD_MAX_THERMOSTATS; k++)
+            given[k] += k == thermostat ? heat : 0;
     }
 };
 

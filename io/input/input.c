@@ -58,6 +58,7 @@ bool input_load(InputRequest request, Input *input, MdError *warnings, MdError *
         validate_group(builder.root, schema_root()->members, NULL, err);
         validate_pair_coeffs(builder.root, err);
         validate_bonded_coeffs(builder.root, err);
+        validate_externals(builder.root, err);
         build_model(&builder, &input->output);
         input->types = take_used_types(&builder);
         input->is_fixed = builder.is_fixed;

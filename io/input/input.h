@@ -11,8 +11,9 @@
 
 typedef struct {
     int64_t thermo_every;
-    int64_t flux_every;       /* 0 for no flux.csv. */
-    int64_t checkpoint_every; /* 0 to go by the clock alone. */
+    int64_t flux_every;                                     /* 0 for no flux.csv. */
+    int64_t heat_flux_every, profile_every, profile_sample; /* Likewise. */
+    int64_t checkpoint_every;                               /* 0 to go by the clock alone. */
     TrajectorySettings trajectory;
     char *final; /* A file name within the output folder, or NULL. */
 } OutputSettings;

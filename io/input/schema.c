@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "md/model/model.h"
+#include "md/model/state.h"
 
 #define CHOICES(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define AS_CHOICE(id, name, prefix, help) , name
@@ -13,7 +14,7 @@
 
 /* With at most MAX_STAGES stages of MAX_STEPS, a run's steps add up within 63 bits. */
 #define MAX_STEPS 1e15
-enum { MAX_STAGES = 9000, MAX_GROUPS = 256 };
+enum { MAX_STAGES = 9000 };
 
 /* clang-format off */
 static const Key LATTICE[] = {
@@ -65,13 +66,16 @@ static const Key SPECIES[] = {
 };
 
 static const Key REGION[] = {
-    {"lo", KEY_REAL, THREE, .required = true, .help = "The lowest x, y and z."},
-    {"hi", KEY_REAL, THREE, .required = true, .help = "The highest x, y and z."},
+    {"lo", KEY_REAL, THREE, .help = "The lowest x, y and z of a block. Give `lo` and `hi`, or `centre` and `radius`."},
+    {"hi", KEY_REAL, THREE, .help = "Its highest x, y and z."},
+    {"centre", KEY_REAL, THREE, .help = "The centre of a ball. It ends at the faces of a periodic box."},
+    {"radius", KEY_REAL, ONE, MD_POSITIVE, .help = "Its radius."},
+    {"axis", KEY_CHOICE, .choices = CHOICES("x", "y", "z"), .help = "Makes it a cylinder along this axis."},
     {0},
 };
 
 static const Key GROUP[] = {
-    {"name", KEY_NAME, .required = true, .help = "What a thermostat or the trajectory calls it."},
+    {"name", KEY_NAME, .required = true, .help = "What other keys and its columns call it."},
     {"species", KEY_NAME, LIST, .help = "Selects these species."},
     {"ids", KEY_INTEGER, TWO, MD_NOT_NEGATIVE, .help = "Selects from the first id to the last, both included."},
     {"molecules", KEY_INTEGER, TWO, .help = "Selects from the first molecule id to the last, both included."},
@@ -80,8 +84,9 @@ static const Key GROUP[] = {
     {"region", KEY_GROUP, .members = REGION,
      .help = "Selects by starting position, wrapped into a periodic box. The faces are included."},
     {"invert", KEY_BOOLEAN, .fallback = "false", .help = "Takes the particles that the conditions leave out."},
-    {"frozen", KEY_BOOLEAN, .fallback = "false",
-     .help = "Holds the group still in the box: under a barostat or a strain, its fractional coordinates stay."},
+    {"frozen", KEY_BOOLEAN_OR_TEXT, .fallback = "false",
+     .help = "Holds the group still in the box: under a barostat or a strain, its fractional coordinates stay. "
+             "Letters, as in `\"xy\"`, hold it along those axes alone."},
     {0},
 };
 
@@ -268,16 +273,19 @@ static const Key THERMOSTAT[] = {
      .help = "Steps between rescalings."},
     {"every", KEY_INTEGER, ONE, MD_POSITIVE, .maximum = MAX_STEPS, .only = "berendsen nose-hoover bussi",
      .help = "Steps between its turns. By default [a rule](running.md#how-often-they-act) picks up to 10."},
-    {"group", KEY_NAME, .help = "Acts on this group alone."},
+    {"group", KEY_NAME,
+     .help = "Acts on this group alone, and adds the columns `GROUP_temperature` and `GROUP_heat`."},
+    {"axes", KEY_TEXT, .help = "Sees and changes only these components of the velocities, as in `\"yz\"`."},
     {0},
 };
 
-#define COUPLINGS CHOICES("isotropic", "semi-isotropic", "anisotropic")
+#define COUPLINGS CHOICES("isotropic", "semi-isotropic", "anisotropic", "triclinic")
 
 static const Key BAROSTAT[] = {
     {"kind", KEY_CHOICE, .required = true, .selects = true, .choices = CHOICES("mtk", "c-rescale"),
      .help = "Martyna-Tobias-Klein, or stochastic cell rescaling."},
-    {"pressure", KEY_REAL, ONE_OR_THREE, .required = true, .help = "The target, or one for each axis."},
+    {"pressure", KEY_REAL, ONE_THREE_OR_SIX, .required = true,
+     .help = "The target, or one for each axis, or xx, yy, zz, xy, xz and yz."},
     {"tau", KEY_REAL, ONE, MD_POSITIVE, .required = true,
      .help = "A time. `mtk` has the frequency 1/τ, and `c-rescale` relaxes as e^(−t/τ)."},
     {"compressibility", KEY_REAL, ONE, MD_POSITIVE, .required = true, .only = "c-rescale",
@@ -285,7 +293,8 @@ static const Key BAROSTAT[] = {
     {"every", KEY_INTEGER, ONE, MD_POSITIVE, .maximum = MAX_STEPS,
      .help = "Steps between its turns. By default [a rule](running.md#how-often-they-act) picks up to 20."},
     {"coupling", KEY_CHOICE, .fallback = "\"isotropic\"", .choices = COUPLINGS,
-     .help = "Which free axes stretch together: all, x with y, or none."},
+     .help = "Which free axes stretch together: all, x with y, or none. `\"triclinic\"` also frees the tilts between "
+             "them."},
     {"axes", KEY_TEXT,
      .help = "The free axes, as in `\"xy\"`, which must be periodic. By default all that `strain_rate` leaves alone."},
     {0},
@@ -297,13 +306,38 @@ static const Key MINIMIZE[] = {
     {"max_steps", KEY_INTEGER, ONE, MD_NOT_NEGATIVE, .maximum = MAX_STEPS, .fallback = "10000",
      .freedom = FREE_IN_LATEST_STAGE,
      .help = "The most iterations."},
-    {"pressure", KEY_REAL, ONE_OR_THREE, .help = "Relaxes the box lengths to this pressure too."},
+    {"pressure", KEY_REAL, ONE_THREE_OR_SIX, .help = "Relaxes the box to this pressure too."},
     {"pressure_tolerance", KEY_REAL, ONE, MD_POSITIVE,
      .help = "With `pressure`: the largest excess that counts as converged. By default 10 bar (0.001 in `lj` units), or "
              "less if its force on one particle's cross-section would pass `force_tolerance`."},
-    {"coupling", KEY_CHOICE, .choices = COUPLINGS,
-     .help = "With `pressure`, as for a barostat; by default anisotropic."},
+    {"coupling", KEY_CHOICE, .choices = COUPLINGS, .freedom = FREE,
+     .help = "With `pressure`, as for a barostat. By default triclinic in a tilted box or with a shear stress, and "
+             "otherwise anisotropic."},
     {"axes", KEY_TEXT, .help = "With `pressure`, as for a barostat; by default all."},
+    {0},
+};
+
+static const Key EXTERNAL[] = {
+    {"name", KEY_NAME, .required = true, .help = "The column of its energy. `NAME_fx` and so on hold its total force."},
+    {"group", KEY_NAME, .help = "Acts on this group alone."},
+    {"energy", KEY_TEXT, .required = true,
+     .help = "A [formula](experiments.md#external-energies) for each member's energy. Its parameters are further keys."},
+    {0},
+};
+
+static const Key SPRING[] = {
+    {"name", KEY_NAME, .required = true, .help = "The column of its energy. `NAME_r` holds its length."},
+    {"between", KEY_NAME, TWO, .required = true, .help = "The two groups."},
+    {"k", KEY_REAL, ONE, MD_NOT_NEGATIVE, .required = true, .help = "The energy is k (r − r0)²."},
+    {"r0", KEY_REAL, ONE_OR_TWO, MD_NOT_NEGATIVE, .required = true,
+     .help = "The length at rest; `[from, to]` ramps over the stage."},
+    {"axes", KEY_TEXT, .fallback = "\"xyz\"", .help = "The components of the distance that count."},
+    {0},
+};
+
+static const Key GROUP_VELOCITY[] = {
+    {"group", KEY_NAME, .required = true, .help = "The group."},
+    {"velocity", KEY_REAL, THREE, .required = true, .help = "The velocity."},
     {0},
 };
 
@@ -312,10 +346,22 @@ static const Key STAGE[] = {
      .help = "Steps of velocity Verlet; 0 evaluates the starting state. Give this or `minimize`."},
     {"dt", KEY_REAL, ONE, MD_POSITIVE, .help = "The time step. A later stage inherits it."},
     {"temperature", KEY_REAL, ONE, MD_NOT_NEGATIVE, .help = "Draws new velocities as the stage starts."},
-    {"thermostat", KEY_GROUP, .members = THERMOSTAT, .help = "Holds the temperature."},
+    {"thermostat", KEY_GROUP, LIST, .most_items = MD_MAX_THERMOSTATS, .members = THERMOSTAT,
+     .help = "Holds the temperature. Several need groups that do not overlap."},
     {"barostat", KEY_GROUP, .members = BAROSTAT,
-     .help = "Holds the pressure. It needs a thermostat, whose temperature it shares."},
-    {"strain_rate", KEY_REAL, THREE, .help = "Stretches periodic axes at these constant engineering rates."},
+     .help = "Holds the pressure. It needs a thermostat, and shares the first one's temperature."},
+    {"strain_rate", KEY_REAL, THREE_OR_SIX,
+     .help = "Stretches periodic axes at these constant engineering rates. Three more [shear](experiments.md#shear) "
+             "the box in xy, xz and yz."},
+    {"external", KEY_GROUP, LIST, .most_items = MD_MAX_EXTERNALS, .members = EXTERNAL, .has_parameters = true,
+     .help = "Walls, indenters, restraints and applied forces."},
+    {"springs", KEY_GROUP, LIST, .most_items = MD_MAX_SPRINGS, .members = SPRING,
+     .help = "Springs between groups' centres of mass."},
+    {"moves", KEY_GROUP, LIST, .most_items = MD_MAX_MOVES, .members = GROUP_VELOCITY,
+     .help = "Groups that move rigidly, or are held by a velocity of zero. `GROUP_fx` and so on hold the force on each."},
+    {"kick", KEY_GROUP, .members = GROUP_VELOCITY, .help = "Adds a velocity to each member's as the stage starts."},
+    {"max_move", KEY_REAL, ONE, MD_POSITIVE,
+     .help = "Shortens each step so that no particle moves further than this. `dt` is then the longest."},
     {"relativistic", KEY_BOOLEAN, .fallback = "false",
      .help = "Integrates the momentum γmv; see [Beams](beams.md). Files still hold v."},
     {"minimize", KEY_GROUP, .members = MINIMIZE,
@@ -331,6 +377,16 @@ static const Key THERMO[] = {
 static const Key FLUX[] = {
     {"every", KEY_INTEGER, ONE, MD_NOT_NEGATIVE, .maximum = MAX_STEPS, .required = true,
      .help = "Steps between rows; 0 for no table."},
+    {0},
+};
+
+static const Key PROFILE[] = {
+    {"every", KEY_INTEGER, ONE, MD_NOT_NEGATIVE, .maximum = MAX_STEPS, .required = true,
+     .help = "Steps between sets of rows; 0 for no table."},
+    {"sample", KEY_INTEGER, ONE, MD_POSITIVE, .maximum = MAX_STEPS,
+     .help = "Steps between the samples that a row averages. It must divide `every`; by default the most up to 10 that do."},
+    {"axis", KEY_CHOICE, .required = true, .choices = CHOICES("x", "y", "z"), .help = "The edge that is divided."},
+    {"bins", KEY_INTEGER, ONE, MD_POSITIVE, .maximum = MD_MAX_PROFILE_BINS, .required = true, .help = "Into how many."},
     {0},
 };
 
@@ -357,6 +413,9 @@ static const Key OUTPUT[] = {
     {"thermo", KEY_GROUP, .members = THERMO, .fallback = "{}", .help = "The table `thermo.csv`."},
     {"flux", KEY_GROUP, .members = FLUX,
      .help = "The table `flux.csv`: net crossings of each periodic face since step 0, by species and of charge."},
+    {"heat_flux", KEY_GROUP, .members = FLUX, .help = "The table `heat_flux.csv`: the heat flux times the volume."},
+    {"profile", KEY_GROUP, .members = PROFILE,
+     .help = "The table `profile.csv`: density, temperature and flow across the box."},
     {"trajectory", KEY_GROUP, .members = TRAJECTORY, .help = "`trajectory.h5md`, with `topology.psf` beside it."},
     {"checkpoint", KEY_GROUP, .members = CHECKPOINT, .fallback = "{}",
      .help = "`checkpoint.h5`, which is always written at the start, every 15 minutes, on a signal and at the end."},
@@ -372,7 +431,7 @@ static const Key TOP[] = {
     {"species", KEY_GROUP, LIST, .most_items = MD_MAX_SPECIES, .members = SPECIES,
      .help = "The kinds of particle. For a data file, entry k is atom type k; without `species`, types are named by "
              "their labels, else \"1\", \"2\", and so on. For other files, entries match by name."},
-    {"groups", KEY_GROUP, LIST, .most_items = MAX_GROUPS, .members = GROUP,
+    {"groups", KEY_GROUP, LIST, .most_items = MD_MAX_GROUPS, .members = GROUP,
      .help = "Named sets of particles. A member meets every condition that its group gives."},
     {"pair", KEY_GROUP, LIST, .most_items = MD_MAX_TERMS, .members = PAIR, .help = "Short-range terms, which add up."},
     {"coulomb", KEY_GROUP, .members = COULOMB,
@@ -418,9 +477,10 @@ const Key *schema_find(const Key *keys, const char *name)
 
 void schema_describe(const Key *key, char text[DESCRIPTION_CAPACITY])
 {
-    static const char *const SHAPES[] = {"", "two", "three", "one or two", "one or three", "a list of"};
-    static const char *const LONE[] = {"a number", "an integer", "true or false", "a name",
-                                       "text",     "a path",     "one of",        "a group"};
+    static const char *const SHAPES[] = {
+        "", "two", "three", "one or two", "one or three", "a list of", "three or six", "one, three or six"};
+    static const char *const LONE[] = {"a number", "an integer", "true or false",      "a name", "text", "a path",
+                                       "one of",   "a group",    "true, false or text"};
     static const char *const SEVERAL[] = {"numbers", "integers", "booleans", "names", "texts", "paths", "of", "groups"};
     static const char *const RANGES[] = {
         [MD_ANY_VALUE] = "", [MD_NOT_NEGATIVE] = " from 0", [MD_POSITIVE] = " above 0"};

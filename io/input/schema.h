@@ -6,10 +6,20 @@
 #include "io/input/syntax/setting.h"
 #include "md/model/terms.h"
 
-typedef enum { KEY_REAL, KEY_INTEGER, KEY_BOOLEAN, KEY_NAME, KEY_TEXT, KEY_PATH, KEY_CHOICE, KEY_GROUP } KeyType;
+typedef enum {
+    KEY_REAL,
+    KEY_INTEGER,
+    KEY_BOOLEAN,
+    KEY_NAME,
+    KEY_TEXT,
+    KEY_PATH,
+    KEY_CHOICE,
+    KEY_GROUP,
+    KEY_BOOLEAN_OR_TEXT
+} KeyType;
 
 /* How many values a key takes. Where it takes a LIST, a lone value serves too. */
-typedef enum { ONE, TWO, THREE, ONE_OR_TWO, ONE_OR_THREE, LIST } KeyShape;
+typedef enum { ONE, TWO, THREE, ONE_OR_TWO, ONE_OR_THREE, LIST, THREE_OR_SIX, ONE_THREE_OR_SIX } KeyShape;
 
 /* What a restart may change. */
 typedef enum { FIXED, FREE, FREE_IN_LATEST_STAGE } KeyFreedom;

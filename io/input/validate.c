@@ -21,7 +21,8 @@ static bool refuse_value(const Setting *value, const Key *key, MdError *err)
     static const char *const REMARKS[] = {[KEY_NAME] = " in quotes",
                                           [KEY_TEXT] = " in quotes",
                                           [KEY_PATH] = " in quotes",
-                                          [KEY_GROUP] = ", as in { key = value; }"};
+                                          [KEY_GROUP] = ", as in { key = value; }",
+                                          [KEY_BOOLEAN_OR_TEXT] = ""};
     char wanted[DESCRIPTION_CAPACITY], found[100];
     schema_describe(key, wanted);
     if (value->type == SETTING_TEXT)
@@ -35,7 +36,8 @@ static bool refuse_value(const Setting *value, const Key *key, MdError *err)
     else
         snprintf(found, sizeof found, "%.15g", value->real);
     return setting_report(value, err, "must be %s%s%s, not %s", wanted, REMARKS[key->type] ? REMARKS[key->type] : "",
-                          key->shape == TWO || key->shape == THREE ? " in [ ]" : "", found);
+                          key->shape == TWO || key->shape == THREE || key->shape == THREE_OR_SIX ? " in [ ]" : "",
+                          found);
 }
 
 static bool validate_number(Setting *value, const Key *key, MdError *err)
@@ -98,6 +100,9 @@ static bool validate_value(Setting *value, const Key *key, MdError *err)
         return validate_number(value, key, err);
     case KEY_BOOLEAN:
         return value->type == SETTING_BOOLEAN || refuse_value(value, key, err);
+    case KEY_BOOLEAN_OR_TEXT:
+        return value->type == SETTING_BOOLEAN ||
+               (value->type == SETTING_TEXT ? validate_text(value, key, err) : refuse_value(value, key, err));
     case KEY_CHOICE:
         return validate_choice(value, key, err);
     case KEY_GROUP:
@@ -124,7 +129,9 @@ static bool validate_shape(Setting *setting, const Key *key, MdError *err)
                          [TWO] = count == 2,
                          [THREE] = count == 3,
                          [ONE_OR_TWO] = !is_list || count == 2,
-                         [ONE_OR_THREE] = !is_list || count == 3};
+                         [ONE_OR_THREE] = !is_list || count == 3,
+                         [THREE_OR_SIX] = count == 3 || count == 6,
+                         [ONE_THREE_OR_SIX] = !is_list || count == 3 || count == 6};
     return fits[key->shape] || refuse_value(setting, key, err);
 }
 

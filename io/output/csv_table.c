@@ -22,6 +22,7 @@ bool csv_table_start(CsvTable *table, const char *path, int most_measured, MdErr
     const int most = COLUMN_FIRST_MEASURED + most_measured;
     *table = (CsvTable){.path = path, .file = -1, .last_step = -1};
     if (!(table->name = md_allocate(most, sizeof *table->name, "a table", err)) ||
+        !(table->past = md_allocate(most, sizeof *table->past, "a table", err)) ||
         !(table->row = md_allocate(most, sizeof *table->row, "a table", err)) ||
         !(table->line = md_allocate(line_capacity(most), 1, "a table", err)))
         return false;
@@ -32,12 +33,25 @@ bool csv_table_start(CsvTable *table, const char *path, int most_measured, MdErr
 
 void csv_table_add_column(CsvTable *table, const char *name, const char *ending)
 {
+    table->past[table->column_count].source = table->column_count;
     char *column = table->name[table->column_count++];
     snprintf(column, COLUMN_NAME_CAPACITY, "%s%s", name, ending);
     /* A structure file may give a species any name. */
     for (char *c = column; *c; c++)
         if ((unsigned char)*c <= ' ' || *c == ',' || *c == '"')
             *c = '_';
+}
+
+void csv_table_may_lack(CsvTable *table, int first_stage, double before)
+{
+    table->past[table->column_count - 1] = (ColumnPast){table->column_count - 1, true, first_stage, before};
+}
+
+void csv_table_leave_out(CsvTable *table, int column)
+{
+    const size_t later = --table->column_count - column;
+    memmove(&table->name[column], &table->name[column + 1], later * sizeof *table->name);
+    memmove(&table->past[column], &table->past[column + 1], later * sizeof *table->past);
 }
 
 void csv_table_format_header(const CsvTable *table)
@@ -79,14 +93,19 @@ static bool write_line(CsvTable *table, MdError *err)
     return true;
 }
 
-bool csv_table_parse_row(const CsvTable *table, const char *line)
+bool csv_table_parse_some(const CsvTable *table, const char *line, int count)
 {
-    for (int k = 0; line && k < table->column_count; k++) {
+    for (int k = 0; line && k < count; k++) {
         char *end = NULL;
         table->row[k] = strtod(line, &end);
-        line = end != line && *end == (k + 1 < table->column_count ? ',' : '\0') ? end + 1 : NULL;
+        line = end != line && *end == (k + 1 < count ? ',' : '\0') ? end + 1 : NULL;
     }
     return line != NULL;
+}
+
+bool csv_table_parse_row(const CsvTable *table, const char *line)
+{
+    return csv_table_parse_some(table, line, table->column_count);
 }
 
 bool csv_table_open(CsvTable *table, off_t size, int64_t last_step, MdError *err)
@@ -104,6 +123,8 @@ bool csv_table_open(CsvTable *table, off_t size, int64_t last_step, MdError *err
 bool csv_table_append(CsvTable *table, int64_t step, double time, MdError *err)
 {
     table->row[COLUMN_TIME] = time;
+    for (int k = COLUMN_FIRST_MEASURED; k < table->column_count; k++)
+        table->row[k] = table->row[table->past[k].source];
     csv_table_format_row(table, step, table->row);
     table->last_step = step;
     return write_line(table, err);
@@ -123,6 +144,7 @@ bool csv_table_close(CsvTable *table, MdError *err)
 {
     const bool closed = !is_open(table) || close(table->file) == 0 || fail_write(table, err);
     free(table->name);
+    free(table->past);
     free(table->row);
     free(table->line);
     *table = (CsvTable){0};

@@ -35,7 +35,7 @@ bool outputs_open(Outputs *outputs, const Input *input, const MdPlan *plan, cons
 {
     *outputs = (Outputs){.input = input, .last_frame_step = -1, .safe_step = -1, .saving = outputs->savings};
     const MdModel *model = &input->model;
-    if (!folder_open(&outputs->folder, folder, input, also_read, err))
+    if (!folder_open(&outputs->folder, folder, input, also_read, err) || !profile_start(&outputs->profile, input, err))
         return false;
     for (TableId k = 0; k < TABLE_COUNT; k++) {
         const TableKind *kind = table_kind(k);
@@ -65,6 +65,7 @@ bool outputs_close(Outputs *outputs, MdError *err)
     checkpoint_free(&outputs->snapshot);
     for (int k = 0; k < WORKER_JOBS; k++)
         md_frame_free(&outputs->savings[k].frame);
+    profile_free(&outputs->profile);
     folder_close(&outputs->folder);
     return closed;
 }
@@ -110,24 +111,22 @@ static bool begin_trajectory(Outputs *outputs, int64_t last_frame, MdError *warn
                                                           outputs->input->output.trajectory.member, err);
 }
 
-static bool begin_table(Outputs *outputs, TableId id, int64_t last_row, MdError *warnings, MdError *err)
+static bool begin_table(Outputs *outputs, TableId id, int64_t stage, int64_t last_row, MdError *warnings, MdError *err)
 {
     int64_t *last_step = &outputs->tables[id].last_step;
-    return (!leads(outputs) || table_resume(&outputs->tables[id], &outputs->folder, table_kind(id)->file,
+    return (!leads(outputs) || table_resume(&outputs->tables[id], &outputs->folder, table_kind(id)->file, stage,
                                             outputs->safe_step, last_row, warnings, err)) &&
            md_comm_broadcast(outputs->folder.comm, 0, last_step, sizeof *last_step, err);
 }
 
-bool outputs_begin(Outputs *outputs, const int64_t last_row[TABLE_COUNT], int64_t last_frame, MdError *warnings,
-                   MdError *err)
+bool outputs_begin(Outputs *outputs, int64_t stage, const int64_t last_row[TABLE_COUNT], int64_t last_frame,
+                   MdError *warnings, MdError *err)
 {
     if (!write_input(outputs, err) ||
         (leads(outputs) && !trajectory_recover(outputs->folder.path[FILE_TRAJECTORY], outputs->safe_step, err)))
         return false;
-    if (outputs->tables[TABLE_FLUX].path && leads(outputs))
-        flux_follow_file(&outputs->tables[TABLE_FLUX]);
     for (TableId k = 0; k < TABLE_COUNT; k++)
-        if (outputs->tables[k].path && !begin_table(outputs, k, last_row[k], warnings, err))
+        if (outputs->tables[k].path && !begin_table(outputs, k, stage, last_row[k], warnings, err))
             return false;
     return !has_trajectory(outputs->input) || begin_trajectory(outputs, last_frame, warnings, err);
 }
@@ -141,15 +140,28 @@ bool outputs_mark_start(Outputs *outputs, MdSimulation *simulation, MdError *err
     return md_count_images(simulation, first->by_species, first->charge, err);
 }
 
-bool outputs_append_row(Outputs *outputs, const MdRow *row, MdError *err)
+static bool write_rows(Outputs *outputs, const MdRow *row, MdError *err)
 {
     CsvTable *csv = &outputs->tables[row->kind];
-    const RowSource source = {outputs->input, row, &outputs->snapshot.first_images};
-    table_kind((TableId)row->kind)->fill(source, csv->row + COLUMN_FIRST_MEASURED);
-    if (leads(outputs))
-        return csv_table_append(csv, row->thermo.step, row->thermo.time, err);
+    const int count = row->kind != MD_PROFILE_ROW                             ? 1
+                      : profile_has_rows(&outputs->profile, row->thermo.step) ? outputs->input->model.profile.bins
+                                                                              : 0;
+    for (int bin = 0; leads(outputs) && bin < count; bin++) {
+        const RowSource source = {outputs->input, row, &outputs->snapshot.first_images, &outputs->profile, bin};
+        table_kind((TableId)row->kind)->fill(source, csv->row + COLUMN_FIRST_MEASURED);
+        if (!csv_table_append(csv, row->thermo.step, row->thermo.time, err))
+            return false;
+    }
     csv->last_step = row->thermo.step;
     return true;
+}
+
+bool outputs_append_row(Outputs *outputs, const MdRow *row, MdError *err)
+{
+    if (row->kind != MD_PROFILE_ROW)
+        return write_rows(outputs, row, err);
+    profile_add(&outputs->profile, row->thermo.step, row->profile);
+    return row->thermo.step % outputs->input->output.profile_every != 0 || write_rows(outputs, row, err);
 }
 
 bool outputs_measure_row(Outputs *outputs, TableId table, MdSimulation *simulation, const MdThermo *thermo,
@@ -157,7 +169,15 @@ bool outputs_measure_row(Outputs *outputs, TableId table, MdSimulation *simulati
 {
     double flux[MD_MAX_SPECIES + 2][3];
     return (table != TABLE_FLUX || md_measure_flux(simulation, flux, err)) &&
-           outputs_append_row(outputs, &(MdRow){(MdRowKind)table, *thermo, flux}, err);
+           write_rows(outputs, &(MdRow){(MdRowKind)table, *thermo, .flux = flux}, err);
+}
+
+bool outputs_sample_profile(Outputs *outputs, MdSimulation *simulation, int64_t step, MdError *err)
+{
+    if (!md_measure_profile(simulation, outputs->profile.sample, err))
+        return false;
+    profile_add(&outputs->profile, step, outputs->profile.sample);
+    return true;
 }
 
 /* Between the two renames only the previous checkpoint exists, and it is then the newest whole one. */
@@ -210,7 +230,8 @@ bool outputs_take_snapshot(Outputs *outputs, MdSimulation *simulation, int what,
     saving->what = what;
     return (!(what & SAVE_FRAME) ||
             md_read_frame(simulation, &outputs->trajectory.frame.request, &saving->frame, err)) &&
-           (!(what & SAVE_CHECKPOINT) || md_read_state(simulation, 0, &outputs->snapshot.state, err));
+           (!(what & SAVE_CHECKPOINT) || (md_read_state(simulation, 0, &outputs->snapshot.state, err) &&
+                                          profile_store(&outputs->profile, &outputs->snapshot.state, err)));
 }
 
 bool outputs_save_snapshot(Outputs *outputs, const StageRecord *records, MdError *err)

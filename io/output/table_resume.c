@@ -14,7 +14,9 @@ enum { LINE_CAPACITY = 1 << 20 };
 
 typedef struct {
     CsvTable *table;
-    int64_t step, last_step;
+    int64_t stage, step, last_step;
+    bool *is_new; /* [column]: the file lacks it. */
+    int cell_count;
     FILE *file;
     char *line;
     int ending;     /* Of that line: '\n', '\r' for CR or CRLF, or EOF. */
@@ -69,14 +71,33 @@ static bool tidy_line(OldTable *old)
 }
 
 /* The apostrophe that keeps a name from being a formula may come and go. */
-static bool names_columns(const CsvTable *table, char *line)
+static bool is_named(const char *cell, const char *name)
 {
+    return cell && (strcmp(cell, name) == 0 || (*cell == '\'' && strcmp(cell + 1, name) == 0));
+}
+
+/* Whether the header is the table's, but for columns that it may lack. Those are marked as new, or left out. */
+static bool match_columns(OldTable *old, char *line)
+{
+    CsvTable *table = old->table;
+    const char *cell = strsep(&line, ",");
     for (int k = 0; k < table->column_count; k++) {
-        const char *cell = strsep(&line, ","), *name = table->name[k];
-        if (!cell || (strcmp(cell, name) != 0 && !(*cell == '\'' && strcmp(cell + 1, name) == 0)))
+        old->is_new[k] = !is_named(cell, table->name[k]);
+        if (old->is_new[k] && !table->past[k].may_lack)
             return false;
+        cell = old->is_new[k] ? cell : strsep(&line, ",");
     }
-    return line == NULL;
+    if (cell)
+        return false;
+    old->cell_count = 0;
+    for (int k = table->column_count - 1; k >= 0; k--) {
+        old->cell_count += !old->is_new[k];
+        if (old->is_new[k] && table->past[k].first_stage <= old->stage) {
+            csv_table_leave_out(table, k);
+            memmove(&old->is_new[k], &old->is_new[k + 1], (table->column_count - k) * sizeof *old->is_new);
+        }
+    }
+    return true;
 }
 
 static void read_header(OldTable *old)
@@ -86,15 +107,26 @@ static void read_header(OldTable *old)
     char *line = old->line;
     csv_table_format_header(table);
     const size_t length = strlen(line);
-    const bool begins_alike = strncmp(line, table->line, length) == 0;
-    if (begins_alike && old->ending == EOF)
+    if (strncmp(line, table->line, length) == 0 && old->ending == EOF)
         return; /* A run was cut off before it had written all of it. */
-    old->is_resaved = !begins_alike || table->line[length] != '\n' || old->ending != '\n';
     old->kept_size = ftello(old->file);
     const char *separator = strpbrk(line, ",;\t");
     old->separator = (char)(separator ? *separator : ',');
-    tidy_line(old);
-    old->is_foreign = !names_columns(table, line + (strncmp(line, BOM, strlen(BOM)) == 0 ? strlen(BOM) : 0));
+    const bool has_mark = strncmp(line, BOM, strlen(BOM)) == 0,
+               is_plain = !tidy_line(old) && !has_mark && old->ending == '\n';
+    old->is_foreign = !match_columns(old, line + (has_mark ? strlen(BOM) : 0));
+    csv_table_format_header(table);
+    old->is_resaved = !is_plain || strlen(table->line) != length + 1;
+}
+
+static bool parse_row(const OldTable *old)
+{
+    const CsvTable *table = old->table;
+    if (!csv_table_parse_some(table, old->line, old->cell_count))
+        return false;
+    for (int k = table->column_count - 1, cell = old->cell_count; k >= 0; k--)
+        table->row[k] = old->is_new[k] ? table->past[k].before : table->row[--cell];
+    return true;
 }
 
 static void keep_row(OldTable *old)
@@ -121,7 +153,7 @@ static void read_rows(OldTable *old)
     while (next_line(old)) {
         const bool is_cut = old->ending == EOF && isdigit((unsigned char)*old->line);
         const bool is_plain = !tidy_line(old) && old->ending == '\n';
-        if (old->has_hole || !csv_table_parse_row(old->table, old->line) || !(*step >= 0) || is_ambiguous(old->line)) {
+        if (old->has_hole || !parse_row(old) || !(*step >= 0) || is_ambiguous(old->line)) {
             const bool is_remark = *old->line && !old->has_hole && !is_cut;
             old->has_remarks |= is_remark;
             ends_in_remarks |= is_remark;
@@ -159,8 +191,10 @@ static bool read_file(OldTable *old, MdError *err)
 
 static int compare_steps(const void *a, const void *b)
 {
-    const double first = ((const double *)a)[COLUMN_STEP], second = ((const double *)b)[COLUMN_STEP];
-    return (first > second) - (first < second);
+    const double *first = a, *second = b;
+    /* A profile has a row for each position. */
+    const int k = first[COLUMN_STEP] != second[COLUMN_STEP] ? COLUMN_STEP : COLUMN_FIRST_MEASURED;
+    return (first[k] > second[k]) - (first[k] < second[k]);
 }
 
 static bool rewrite(OldTable *old, const Folder *folder, FolderFile name, MdError *warnings, MdError *err)
@@ -187,14 +221,20 @@ static bool rewrite(OldTable *old, const Folder *folder, FolderFile name, MdErro
     return false;
 }
 
-bool table_resume(CsvTable *table, const Folder *folder, FolderFile file, int64_t step, int64_t last_step,
-                  MdError *warnings, MdError *err)
+bool table_resume(CsvTable *table, const Folder *folder, FolderFile file, int64_t stage, int64_t step,
+                  int64_t last_step, MdError *warnings, MdError *err)
 {
-    OldTable old = {table, step, last_step, .line = md_allocate(LINE_CAPACITY, 1, "a table", err)};
+    OldTable old = {table,
+                    stage,
+                    step,
+                    last_step,
+                    md_allocate(table->column_count, sizeof(bool), "a table", err),
+                    .line = md_allocate(LINE_CAPACITY, 1, "a table", err)};
     const bool ready =
-        old.line && read_file(&old, err) &&
+        old.is_new && old.line && read_file(&old, err) &&
         (old.is_foreign ? folder_set_aside(folder, file, "has other columns than this run", warnings, err)
                         : !old.is_resaved || rewrite(&old, folder, file, warnings, err));
+    free(old.is_new);
     free(old.line);
     free(old.rows);
     return ready && csv_table_open(table, old.is_foreign ? 0 : old.kept_size, old.last_kept, err);

@@ -7,7 +7,7 @@
 
 /* Opens the table with its rows up to `last_step`, for a run that goes on from `step`. If anything but later rows would
  * be lost, the old file is kept aside. */
-bool table_resume(CsvTable *table, const Folder *folder, FolderFile file, int64_t step, int64_t last_step,
-                  MdError *warnings, MdError *err);
+bool table_resume(CsvTable *table, const Folder *folder, FolderFile file, int64_t stage, int64_t step,
+                  int64_t last_step, MdError *warnings, MdError *err);
 
 #endif

@@ -3,8 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "io/text/reader.h"
-
 static int64_t thermo_every(const Input *input)
 {
     return input->output.thermo_every;
@@ -15,8 +13,11 @@ static bool start_thermo(CsvTable *table, const char *path, const Input *input _
 {
     if (!csv_table_start(table, path, plan->column_count, err))
         return false;
-    for (int k = 0; k < plan->column_count; k++)
-        csv_table_add_column(table, plan->columns[k].name, "");
+    for (const MdColumn *column = plan->columns; column < plan->columns + plan->column_count; column++) {
+        csv_table_add_column(table, column->name, "");
+        if (column->comes_with_stage)
+            csv_table_may_lack(table, column->first_stage, column->before);
+    }
     return true;
 }
 
@@ -40,8 +41,10 @@ static bool start_flux(CsvTable *table, const char *path, const Input *input,
     for (int s = 0; s <= system->species_count; s++)
         for (int axis = 0; axis < 3; axis++)
             csv_table_add_column(table, s < system->species_count ? system->species[s].name : "charge", AXES[axis]);
-    for (int axis = 0; axis < 3; axis++)
+    for (int axis = 0; axis < 3; axis++) {
         csv_table_add_column(table, "carried", AXES[axis]);
+        csv_table_may_lack(table, 0, 0);
+    }
     return true;
 }
 
@@ -72,14 +75,45 @@ static void fill_flux(RowSource source, double *measured)
             *measured++ -= s < species ? (double)first.by_species[s][axis] : first.charge[axis];
 }
 
-void flux_follow_file(CsvTable *flux)
+static bool start_with_columns(CsvTable *table, const char *path, const char *const *names, int count, MdError *err)
 {
-    TextReader reader;
-    MdError ignored = {0};
-    const char *header = text_open(&reader, flux->path, &ignored) ? text_next_line(&reader) : NULL;
-    if (header && !reader.lacks_line_end && strstr(header, "charge_z") && !strstr(header, "carried_z"))
-        flux->column_count -= 3;
-    text_close(&reader);
+    if (!csv_table_start(table, path, count, err))
+        return false;
+    for (int k = 0; k < count; k++)
+        csv_table_add_column(table, names[k], "");
+    return true;
+}
+
+static int64_t heat_flux_every(const Input *input)
+{
+    return input->output.heat_flux_every;
+}
+
+static bool start_heat_flux(CsvTable *table, const char *path, const Input *input __attribute__((unused)),
+                            const MdPlan *plan __attribute__((unused)), MdError *err)
+{
+    return start_with_columns(table, path, (const char *const[]){"jx", "jy", "jz"}, 3, err);
+}
+
+static void fill_heat_flux(RowSource source, double *measured)
+{
+    memcpy(measured, source.row->thermo.heat_flux, sizeof source.row->thermo.heat_flux);
+}
+
+static int64_t profile_every(const Input *input)
+{
+    return input->output.profile_every;
+}
+
+static bool start_profile(CsvTable *table, const char *path, const Input *input __attribute__((unused)),
+                          const MdPlan *plan __attribute__((unused)), MdError *err)
+{
+    return start_with_columns(table, path, PROFILE_COLUMN, PROFILE_COLUMNS, err);
+}
+
+static void fill_profile(RowSource source, double *measured)
+{
+    profile_fill_row(source.profile, source.bin, measured);
 }
 
 const TableKind *table_kind(TableId table)
@@ -87,6 +121,8 @@ const TableKind *table_kind(TableId table)
     static const TableKind KINDS[TABLE_COUNT] = {
         [TABLE_THERMO] = {FILE_THERMO, thermo_every, start_thermo, fill_thermo},
         [TABLE_FLUX] = {FILE_FLUX, flux_every, start_flux, fill_flux},
+        [TABLE_HEAT_FLUX] = {FILE_HEAT_FLUX, heat_flux_every, start_heat_flux, fill_heat_flux},
+        [TABLE_PROFILE] = {FILE_PROFILE, profile_every, start_profile, fill_profile},
     };
     return &KINDS[table];
 }

@@ -4,10 +4,17 @@
 
 #include "io/output/csv_table.h"
 #include "io/output/folder.h"
+#include "io/output/profile.h"
 #include "io/store/checkpoint.h"
 #include "md/md.h"
 
-typedef enum { TABLE_THERMO = MD_THERMO_ROW, TABLE_FLUX = MD_FLUX_ROW, TABLE_COUNT } TableId;
+typedef enum {
+    TABLE_THERMO = MD_THERMO_ROW,
+    TABLE_FLUX = MD_FLUX_ROW,
+    TABLE_HEAT_FLUX = MD_HEAT_FLUX_ROW,
+    TABLE_PROFILE = MD_PROFILE_ROW,
+    TABLE_COUNT
+} TableId;
 
 enum { THERMO_MAX_COLUMNS = COLUMN_FIRST_MEASURED + MD_MAX_COLUMNS };
 
@@ -16,6 +23,8 @@ typedef struct {
     const Input *input;
     const MdRow *row;
     const ImageCounts *first_images;
+    const ProfileAverage *profile;
+    int bin;
 } RowSource;
 
 typedef struct {
@@ -26,8 +35,5 @@ typedef struct {
 } TableKind;
 
 const TableKind *table_kind(TableId table);
-
-/* A flux.csv that was begun without the carried charge goes on without it. */
-void flux_follow_file(CsvTable *flux);
 
 #endif

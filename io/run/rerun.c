@@ -38,6 +38,11 @@ bool rerun_next_frame(Rerun *rerun, MdSimulation *simulation, Outputs *outputs, 
     thermo->time = reader->time;
     if (!outputs_mark_start(outputs, simulation, err))
         return false;
+    if (outputs->profile.sums) { /* Each frame gets rows of its own. */
+        profile_clear(&outputs->profile);
+        if (!outputs_sample_profile(outputs, simulation, thermo->step, err))
+            return false;
+    }
     for (TableId k = 0; k < TABLE_COUNT; k++)
         if (outputs->tables[k].path && !outputs_measure_row(outputs, k, simulation, thermo, err))
             return false;

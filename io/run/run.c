@@ -25,6 +25,11 @@ static Schedule row_schedule(const Run *run, TableId table)
     return (Schedule){.every = table_kind(table)->every(run->input), .at_minima = table == TABLE_THERMO};
 }
 
+static Schedule sample_schedule(const Run *run)
+{
+    return (Schedule){.every = run->input->output.profile_sample};
+}
+
 static Schedule frame_schedule(const Run *run)
 {
     const TrajectorySettings *settings = &run->input->output.trajectory;
@@ -79,6 +84,7 @@ static bool create_simulation(Run *run, MdError *warnings, MdError *err)
         const bool resumes = checkpoint.records != NULL;
         if (resumes)
             memcpy(run->records, checkpoint.records, (checkpoint.state.progress.stage + 1) * sizeof *run->records);
+        profile_restore(&run->outputs.profile, &checkpoint.state);
         run->outputs.snapshot.first_images = checkpoint.first_images;
         run->simulation = md_create(model, run->device, resumes ? &checkpoint.state : NULL, err);
     }
@@ -160,6 +166,10 @@ static bool write_what_is_due(Run *run, bool checkpoint, RunNews *news, MdError 
         measures |= row[k];
     }
     news->wrote_row = row[TABLE_THERMO];
+    if (schedule_due(sample_schedule(run), current_step(run)) &&
+        run->outputs.profile.last_sample != current_step(run) &&
+        !outputs_sample_profile(&run->outputs, run->simulation, current_step(run), err))
+        return false;
     if (measures && !measure(run, news, err))
         return false;
     for (TableId k = 0; k < TABLE_COUNT; k++)
@@ -194,7 +204,9 @@ static bool begin_stages(Run *run, RunNews *news, MdError *warnings, MdError *er
     int64_t last_row[TABLE_COUNT];
     for (TableId k = 0; k < TABLE_COUNT; k++)
         last_row[k] = last_step_to_keep(run, row_schedule(run, k));
-    return outputs_begin(outputs, last_row, last_step_to_keep(run, frame_schedule(run)), warnings, err) &&
+    last_row[TABLE_PROFILE] = current_step(run) - 1; /* A kill may have come between two of its rows. */
+    return outputs_begin(outputs, md_progress(run->simulation)->stage, last_row,
+                         last_step_to_keep(run, frame_schedule(run)), warnings, err) &&
            write_what_is_due(run, false, news, err) && worker_wait(&outputs->worker, err);
 }
 
@@ -203,7 +215,7 @@ static bool begin_rerun(Run *run, MdError *warnings, MdError *err)
     int64_t last_row[TABLE_COUNT];
     for (TableId k = 0; k < TABLE_COUNT; k++)
         last_row[k] = -1;
-    return outputs_begin(&run->outputs, last_row, -1, warnings, err);
+    return outputs_begin(&run->outputs, 0, last_row, -1, warnings, err);
 }
 
 bool run_begin(Run *run, RunNews *news, MdError *warnings, MdError *err)
@@ -259,7 +271,7 @@ static bool take_steps(Run *run, double seconds, MdError *err)
     const int64_t first = current_step(run), wanted = steps_to_next_stop(run), steps = least(wanted, most_steps);
     MdObserver observer = {.take = take_row, .context = run};
     for (TableId k = 0; k < TABLE_COUNT; k++)
-        observer.every[k] = row_schedule(run, k).every;
+        observer.every[k] = (k == TABLE_PROFILE ? sample_schedule(run) : row_schedule(run, k)).every;
     const double start = clock_seconds();
     if (!md_advance_observed(run->simulation, steps, steps == wanted, &observer, err))
         return false;

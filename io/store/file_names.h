@@ -6,6 +6,8 @@
 #define SUMMARY_FILE_NAME "summary.json"
 #define THERMO_FILE_NAME "thermo.csv"
 #define FLUX_FILE_NAME "flux.csv"
+#define HEAT_FLUX_FILE_NAME "heat_flux.csv"
+#define PROFILE_FILE_NAME "profile.csv"
 #define TRAJECTORY_FILE_NAME "trajectory.h5md"
 #define JOURNAL_ENDING ".journal"
 #define CHECKPOINT_FILE_NAME "checkpoint.h5"

@@ -70,7 +70,7 @@ static bool hash_start(const MdSystem *system, uint64_t *hash, MdError *err)
 static bool hash_groups(const MdModel *model, int64_t count, uint64_t *hash, MdError *err)
 {
     for (int g = 0; g < model->group_count; g++)
-        if (model->groups[g].frozen &&
+        if ((model->groups[g].frozen || model->groups[g].frozen_axes) &&
             !add_in_turn(model->system.comm, hash, add_bytes, model->groups[g].member, count, err))
             return false;
     return true;

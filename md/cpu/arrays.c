@@ -61,6 +61,7 @@ void cpu_destroy(Backend *backend)
     free(cpu->sums);
     free(backend->sums);
     free(backend->flux);
+    free(backend->profile);
     free(cpu->first_slot);
     free(cpu->key);
     free(cpu->sorted_key);

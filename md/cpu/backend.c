@@ -67,6 +67,11 @@ static void read_array(Backend *backend, ArrayId id, size_t bytes, void *on_host
     memcpy(on_host, ((const Cpu *)backend)->arrays.at[id], bytes);
 }
 
+static void write_array(Backend *backend, ArrayId id, size_t bytes, const void *on_host)
+{
+    memcpy(((Cpu *)backend)->arrays.at[id], on_host, bytes);
+}
+
 static void measure(Backend *backend, int64_t step, ThermoRules rules, int sample)
 {
     Cpu *cpu = (Cpu *)backend;
@@ -87,10 +92,9 @@ static void measure(Backend *backend, int64_t step, ThermoRules rules, int sampl
         for (int k = 0; k < THERMO_SUMS; k++)
             sums->sum[k] = combine_sums(k, sums->sum[k], cpu->sums[index].thermo[k]);
     for (int k = 0; k < setup->sum_count; k++) {
-        const ArraySpec *spec = &setup->arrays.spec[setup->summed[k]];
-        const void *array = cpu->arrays.at[twin_at(&setup->arrays, setup->summed[k], step)];
-        for (int64_t item = 0; item < used_rows(spec, p.count) * spec->width; item++)
-            sums->declared[k] += summand(array, spec->type, item);
+        const Summands summands = summands_of(&setup->arrays, &cpu->arrays, setup->summed[k], step);
+        for (int64_t item = 0; item < summands.count; item++)
+            sums->declared[k] += summand(&summands, &p, item);
     }
 }
 
@@ -149,8 +153,9 @@ static void begin_forces(Backend *backend, Pass pass)
     if (is_idle(cpu, pass.step))
         return;
     cpu->threads = md_tune_threads(&cpu->tuner, cpu->list_seconds);
-    if (cpu->arrays.at[ARRAY_COULOMB] && pass.tally == TALLY_ALL)
-        memset(cpu->arrays.at[ARRAY_COULOMB], 0, cpu->arrays.count * sizeof(float));
+    for (ArrayId id = FIRST_TALLIED_ARRAY; pass.tally == TALLY_ALL && id <= LAST_TALLIED_ARRAY; id++)
+        if (cpu->arrays.at[id])
+            memset(cpu->arrays.at[id], 0, used_bytes(&cpu->setup->arrays.spec[id], cpu->arrays.count));
 }
 
 static void add_force(Backend *backend, int index, Pass pass)
@@ -181,12 +186,14 @@ static const BackendOps OPS = {
     .wait = wait_for,
     .usage = usage,
     .load = load,
+    .write_array = write_array,
     .set_control = set_control,
     .read = read_into,
     .read_array = read_array,
     .find_bounds = cpu_find_bounds,
     .measure = measure,
     .sum_flux = sum_flux,
+    .sum_profile = cpu_sum_profile,
     .build_lists = build_lists,
     .begin_forces = begin_forces,
     .add_force = add_force,
@@ -226,6 +233,8 @@ Backend *cpu_backend_create(int count, const Setup *setup, int threads, MdError 
     if ((cpu->backend.sums = md_allocate(MOST_SAMPLES, sizeof(ThermoSums), "sums", &cpu->failure)) &&
         (cpu->backend.flux =
              md_allocate((int64_t)MOST_SAMPLES * flux_rows(&setup->flux), sizeof(double[3]), "sums", &cpu->failure)) &&
+        (cpu->backend.profile = md_allocate((int64_t)MOST_SAMPLES * setup->profile.bins, sizeof *cpu->backend.profile,
+                                            "sums", &cpu->failure)) &&
         cpu_make_room(cpu, count, setup->needs.neighbors))
         return &cpu->backend;
     Control unused;

@@ -109,9 +109,9 @@ static inline Block block_of(const Cpu *cpu, int index)
 #define FOR_EACH_BLOCK(cpu, index) FOR_EACH_OF_BLOCKS (cpu, (cpu)->blocks, index)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-static inline void add_step_sums(Block block, const float sums[STEP_SUMS])
+static inline void add_step_sums(Block block, const float *sums, int count)
 {
-    for (int k = 0; k < STEP_SUMS; k++)
+    for (int k = 0; k < count; k++)
         block.sums->step[k] += sums[k];
 }
 
@@ -151,6 +151,9 @@ bool cpu_sort(Cpu *cpu, int64_t step, const Sorting *sorting);
 
 /* md/integrate/integrate_cpu.c */
 void cpu_read_sums(Backend *backend, double sums[STEP_SUMS]);
+
+/* md/observe/profile_cpu.c */
+void cpu_sum_profile(Backend *backend, int64_t step, int sample);
 
 /* md/parallel/halo_cpu.c */
 void cpu_select_halo(Backend *backend, int64_t step, const HaloSelection *selection, int *counts);

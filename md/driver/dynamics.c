@@ -8,8 +8,10 @@ static void queue_plan(MdSimulation *sim, int64_t step, bool closes, bool opens,
     StepPlan plan = plan_step(&sim->rules, step - sim->progress.stage_first_step, closes, opens, measures);
     double sums[STEP_SUMS];
     for (StepOp *op = plan.op; op < plan.op + plan.count; op++) {
-        if ((op->kind == STEP_COUPLE && op->closes) || op->kind == STEP_BOOK_HEAT)
+        if ((op->kind == STEP_COUPLE && op->closes && op->due & IS_SUMMED) || op->kind == STEP_BOOK_HEAT)
             op->data = sum_over_ranks(sim, step, sums);
+        if (op->kind == STEP_PACE)
+            agree_on_halts(sim, step);
         if (op->kind == STEP_FORCES)
             queue_forces(sim, step, op->tally, op->after);
         else
@@ -40,13 +42,14 @@ static bool tallies_as_it_closes(const MdSimulation *sim)
 /* Closes a step, measures its rows, and opens the next. */
 static void queue_step(MdSimulation *sim, int64_t step, unsigned rows)
 {
-    const bool measures = rows >> MD_THERMO_ROW & 1;
-    queue_plan(sim, step, true, !rows, measures && tallies_as_it_closes(sim));
-    if (!rows)
+    const bool measures = rows_need_sums(sim, rows), pauses = rows || sim->setup.coupling.varies_dt;
+    queue_plan(sim, step, true, !pauses, measures && tallies_as_it_closes(sim));
+    if (!pauses)
         return;
     if (measures && !tallies_as_it_closes(sim))
         queue_tallies(sim, step);
-    queue_rows(sim, step, rows);
+    if (rows)
+        queue_rows(sim, step, rows);
     queue_plan(sim, step, false, true, false);
 }
 
@@ -55,9 +58,7 @@ static int64_t queue_batch(MdSimulation *sim, int64_t step, int64_t last, bool w
 {
     const bool emits_next = md_particles_at(sim->model, step + 1) > sim->total;
     const int64_t end = step + (emits_next ? 1 : batch_length(sim, step));
-    for (; step < end && step <= last && !is_known_to_halt(sim, step) &&
-           sim->samples.queued + MD_ROW_KINDS <= MOST_SAMPLES;
-         step++) {
+    for (; step < end && step <= last && !is_known_to_halt(sim, step) && sim->samples.queued < MOST_SAMPLES; step++) {
         if (step < last)
             queue_step(sim, step, rows_due(observer, step));
         else
@@ -91,7 +92,7 @@ bool run_dynamics(MdSimulation *sim, int64_t last, bool will_measure, const MdOb
     if (!hand_over_rows(sim, observer, err) || !ran)
         return false;
     sim->progress.step = last;
-    sim->progress.time = time_at(sim, last);
+    sim->progress.time = time_at(sim, last, &sim->control.baths);
     forget_forces(sim);
     sim->has_forces = true;
     sim->has_tallies = will_measure;

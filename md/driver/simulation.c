@@ -9,7 +9,6 @@
 #include "md/model/memory.h"
 #include "md/neighbors/clumping.h"
 #include "md/neighbors/layout.h"
-#include "md/neighbors/skin.h"
 
 /* On the host, for each particle. */
 static const double MODEL_BYTES = 76, STATE_BYTES = 64, UPLOAD_BYTES = 72;
@@ -21,9 +20,13 @@ const char *md_version(void)
 
 static bool check_stage(const MdStage *stage, MdError *err)
 {
-    const bool is_cold = fmax(stage->thermostat.temperature[0], stage->thermostat.temperature[1]) <= 0;
-    if (is_cold && (stage->thermostat.kind == MD_NOSE_HOOVER || stage->barostat.kind == MD_MTK))
-        return md_fail(err, MD_BAD_INPUT, "`nose-hoover` and `mtk` need a temperature above 0; raise it, or minimise");
+    for (int k = 0; k < MD_MAX_THERMOSTATS; k++) {
+        const MdThermostat *thermostat = &stage->thermostats[k];
+        const bool is_cold = fmax(thermostat->temperature[0], thermostat->temperature[1]) <= 0;
+        if (is_cold && (thermostat->kind == MD_NOSE_HOOVER || (k == 0 && stage->barostat.kind == MD_MTK)))
+            return md_fail(err, MD_BAD_INPUT,
+                           "`nose-hoover` and `mtk` need a temperature above 0; raise it, or minimise");
+    }
     for (int axis = 0; axis < 3; axis++)
         if (stage->strain_rate[axis] * stage->dt * (double)stage->steps <= -1)
             return md_fail(err, MD_BAD_INPUT, "`strain_rate` would squeeze the box to nothing; lower it or `steps`");
@@ -55,7 +58,8 @@ static bool prepare(MdSimulation *sim, const MdModel *model, const MdDevice *dev
     sim->control.cutoff = sim->setup.needs.cutoff;
     /* A mesh is refined only at list builds, so a growing box must force one even in a cold crystal. */
     sim->control.most_growth = sim->setup.needs.follows_box ? 1.02 : INFINITY;
-    sim->control.skin = choose_skin(model, &sim->scales, &sim->setup.needs, sim->clumping, sim->on_gpu);
+    for (int k = 0; k < model->stage_count; k++) /* The widest, for the estimates. */
+        sim->control.skin = fmax(sim->control.skin, skin_in_stage(sim, k));
     return true;
 }
 
@@ -126,6 +130,8 @@ static bool has_room(const MdSimulation *sim, const MdDevice *device, MdError *e
 static bool start(MdSimulation *sim, MdError *err)
 {
     const MdModel *model = sim->model;
+    sim->control.skin = skin_in_stage(sim, 0);
+    sim->progress.ramp_steps = model->stages[0].steps;
     return (!model->may_follow_a_run || salt_of_start(model, &sim->progress.noise_salt, err)) &&
            configure_stage(sim, err) &&
            load_particles(sim, &model->system.box, model->system.position, model->system.velocity, err) &&
@@ -143,6 +149,9 @@ static bool resume_from(MdSimulation *sim, const MdState *state, MdError *err)
     sim->built_step = state->progress.step;
     sim->fire = state->fire;
     sim->control.baths = state->baths;
+    sim->control.dt = (float)state->baths.dt;
+    sim->control.skin = skin_in_stage(sim, state->progress.stage);
+    memcpy(sim->earlier_heat, state->earlier_heat, sizeof sim->earlier_heat);
     sim->crowding = (int)fmax(0, fmin((double)state->crowding, MOST_CROWDING));
     memcpy(sim->rotation, state->rotation, sizeof sim->rotation);
     memcpy(sim->control.built_edge, state->built_edge, sizeof state->built_edge);
@@ -166,8 +175,9 @@ static bool open_backend(MdSimulation *sim, const MdDevice *device, int64_t step
     admit_particles(sim, comm ? room : (int)md_particles_at(sim->model, step));
     sim->samples.flux =
         md_allocate((int64_t)MOST_SAMPLES * flux_rows(&sim->setup.flux), sizeof(double[3]), "rows", err);
-    return sim->backend && sim->samples.flux && (!comm || (sim->domain = domain_create(comm, err))) &&
-           total_over_ranks(sim, err);
+    sim->samples.profile = md_allocate((int64_t)MOST_SAMPLES * sim->setup.profile.bins, sizeof(MdBin), "rows", err);
+    return sim->backend && sim->samples.flux && sim->samples.profile &&
+           (!comm || (sim->domain = domain_create(comm, err))) && total_over_ranks(sim, err);
 }
 
 MdSimulation *md_create(const MdModel *model, const MdDevice *device, const MdState *resume, MdError *err)
@@ -192,6 +202,7 @@ void md_destroy(MdSimulation *simulation)
     domain_destroy(simulation->domain);
     setup_free(&simulation->setup);
     free(simulation->samples.flux);
+    free(simulation->samples.profile);
     md_state_free(&simulation->scratch);
     md_state_free(&simulation->held);
     free(simulation);
@@ -229,8 +240,9 @@ static bool advance(MdSimulation *sim, int64_t steps, bool will_measure, const M
         if ((minimizes || sim->domain) && *every > 0 && *every - sim->progress.step % *every < steps)
             steps = *every - sim->progress.step % *every;
     const int64_t last = sim->progress.step + steps;
-    return minimizes ? run_minimizer(sim, last, err)
-                     : run_dynamics(sim, last, will_measure || rows_due(observer, last), observer, err);
+    return minimizes
+               ? run_minimizer(sim, last, err)
+               : run_dynamics(sim, last, will_measure || rows_need_sums(sim, rows_due(observer, last)), observer, err);
 }
 
 bool md_advance_observed(MdSimulation *simulation, int64_t steps, bool will_measure, const MdObserver *observer,
@@ -256,7 +268,7 @@ bool md_place(MdSimulation *simulation, const MdBox *box, const double (*positio
     md_state_drop_arrays(&sim->held);
     set_box(sim, box);
     return configure_stage(sim, err) && load_particles(sim, box, position, velocity, err) &&
-           prepare_thermostat(sim, false, false, err) && prime_baths(sim, err);
+           prepare_thermostats(sim, false, false, err) && prime_baths(sim, err);
 }
 
 MdUsage md_usage(const MdSimulation *simulation)

@@ -2,15 +2,17 @@
 #ifndef MD_DRIVER_SIMULATION_H
 #define MD_DRIVER_SIMULATION_H
 
+#include "md/model/tensor.h"
 #include "md/parallel/domain.h"
 
 /* Rows on their way from the back end to an observer. */
 typedef struct {
     int queued, collected;
-    MdRowKind kind[MOST_SAMPLES];
+    unsigned queued_kinds[MOST_SAMPLES], collected_kinds[MOST_SAMPLES]; /* A bit for each MdRowKind. */
     int64_t step[MOST_SAMPLES];
     MdRow rows[MOST_SAMPLES];
     double (*flux)[3];
+    MdBin *profile;
 } Samples;
 
 struct MdSimulation { /* NOLINT(clang-analyzer-optin.performance.Padding): a run has only one. */
@@ -22,8 +24,9 @@ struct MdSimulation { /* NOLINT(clang-analyzer-optin.performance.Padding): a run
     int processors;
     bool has_started; /* Until then, a fault lies in the input. */
     Backend *backend;
-    Domain *domain; /* NULL on a lone rank. */
-    int count;      /* Slots in a state: on a rank, those of its slice of the model. Emitters raise it. */
+    MdError failure; /* Of work on the host among the queued steps. The next wait reports it. */
+    Domain *domain;  /* NULL on a lone rank. */
+    int count;       /* Slots in a state: on a rank, those of its slice of the model. Emitters raise it. */
 
     /* Of all ranks. */
     int total, mobile; /* Particles, and those that are neither frozen nor virtual. */
@@ -34,6 +37,7 @@ struct MdSimulation { /* NOLINT(clang-analyzer-optin.performance.Padding): a run
     /* What a state holds beside the particles. Between calls, `control` is the same as the back end's. */
     MdProgress progress;
     MdFire fire;
+    double earlier_heat[MD_MAX_GROUPS];
     MdState held; /* Only its array MD_HELD_VELOCITY, during a minimisation. */
     Control control;
     MdBox frame; /* For its origin and boundaries. */
@@ -45,11 +49,13 @@ struct MdSimulation { /* NOLINT(clang-analyzer-optin.performance.Padding): a run
     StepRules rules;
     double dof; /* Degrees of freedom. */
     int acting_count, acting[MAX_FORCES];
-    const uint8_t *loaded_bath; /* The group that ARRAY_IN_BATH marks. */
+    int moved; /* Mobile particles that its `moves` hold, on all ranks. */
 
     /* Caches and hints, which change no result. */
     bool has_forces, has_tallies, has_sums;
     ThermoSums sums;
+    int64_t summed_step;
+    int64_t loads; /* How often the back end has been given the particles. */
     Samples samples;
     MdState scratch;
     int dipole_count;
@@ -63,15 +69,25 @@ static inline const MdStage *present_stage(const MdSimulation *sim)
     return &sim->model->stages[sim->progress.stage];
 }
 
-/* In a stage of dynamics. */
-static inline double time_at(const MdSimulation *sim, int64_t step)
+/* In a stage of dynamics. `baths` are those at that step, and count only with `max_move`. */
+static inline double time_at(const MdSimulation *sim, int64_t step, const MdBaths *baths)
 {
-    return sim->progress.stage_first_time + (double)(step - sim->progress.stage_first_step) * present_stage(sim)->dt;
+    return sim->progress.stage_first_time +
+           (sim->setup.coupling.varies_dt ? baths->elapsed * sim->scales.time
+                                          : (double)(step - sim->progress.stage_first_step) * present_stage(sim)->dt);
+}
+
+/* One component of an upright force, in the user's units and frame. */
+static inline double users_force(const MdSimulation *sim, const double force[3], int axis)
+{
+    double turned[3];
+    rotate_back(sim->rotation, force, sim->scales.force, turned);
+    return turned[axis];
 }
 
 static inline bool has_frozen(const MdSimulation *sim)
 {
-    return sim->mobile + sim->setup.sites.count < sim->total;
+    return sim->mobile - sim->moved + sim->setup.sites.count < sim->total;
 }
 
 static inline MdComm *comm_of(const MdSimulation *sim)
@@ -92,15 +108,18 @@ static inline void forget_forces(MdSimulation *sim)
 /* particles/properties.c */
 void admit_particles(MdSimulation *sim, int count); /* Raises the count to this. */
 bool total_over_ranks(MdSimulation *sim, MdError *err);
-void update_tail(MdSimulation *sim);                           /* After the count has changed. */
-float inverse_mass(const MdSimulation *sim, int64_t particle); /* 0 if it is frozen. */
-bool count_dof(MdSimulation *sim, MdError *err);
-void set_box(MdSimulation *sim, const MdBox *box); /* From the user's frame. */
+void update_tail(MdSimulation *sim);                                       /* After the count has changed. */
+float inverse_mass(const MdSimulation *sim, int64_t particle);             /* 0 if it is frozen or moved. */
+const MdGroupVelocity *move_of(const MdSimulation *sim, int64_t particle); /* NULL if none holds it. */
+void set_box(MdSimulation *sim, const MdBox *box);                         /* From the user's frame. */
 /* A difference of fractions as a vector. */
 void nearest_image(const MdSimulation *sim, const double fractions[3], double d[3]);
 /* From slot b to slot a, by the nearest image. */
 void state_separation(const MdSimulation *sim, const MdState *state, int a, int b, double d[3]);
 int *slots_of_particles(const MdState *state, MdError *err); /* It needs free(). */
+
+/* integrate/freedom.c: the degrees of freedom of all particles and of each thermostat, and where momentum is kept. */
+bool count_dof(MdSimulation *sim, MdError *err);
 
 /* forces/sites/first_places.c */
 bool place_sites(const MdSimulation *sim, MdState *state, MdError *err);
@@ -114,6 +133,7 @@ void agree_on_halts(MdSimulation *sim, int64_t step);
 void refresh_ghosts(MdSimulation *sim, int64_t step, ArrayId what);
 /* Returns `sums`, or NULL if the back end's own will do. */
 const double *sum_over_ranks(MdSimulation *sim, int64_t step, double sums[STEP_SUMS]);
+void total_array_over_ranks(MdSimulation *sim, int64_t step, ArrayId what); /* Of one row of doubles. */
 size_t halo_row_bytes(const MdSimulation *sim, ArrayId what);
 /* Sends what the back end has finished packing, and fills its receive buffer. */
 void send_halo(MdSimulation *sim, ArrayId what);
@@ -165,7 +185,7 @@ void queue_sums(MdSimulation *sim, int64_t step, int sample);
 bool take_sums(MdSimulation *sim, int64_t step, int sample, MdError *err); /* Into `sums`, after a wait. */
 bool ensure_sums(MdSimulation *sim, MdError *err);
 void report_thermo(const MdSimulation *sim, int64_t step, double time, MdThermo *thermo);
-double measured_virial(const MdSimulation *sim, int axis); /* Tail included. */
+double measured_virial(const MdSimulation *sim, int component); /* Tail included. */
 
 /* integrate/beams/beam.c */
 void configure_beam(MdSimulation *sim);
@@ -181,17 +201,25 @@ bool emit_particles(MdSimulation *sim, int64_t step, MdError *err);
 bool load_particles(MdSimulation *sim, const MdBox *box, const double (*position)[3], const double (*velocity)[3],
                     MdError *err);
 
+/* Fills in all of a state but its arrays. */
+void describe_state(const MdSimulation *sim, MdState *state);
+
+/* observe/profile.c: it adds the ranks' sums up, in place. */
+bool report_profile(const MdSimulation *sim, double (*sums)[BIN_SUMS], MdBin *bins, MdError *err);
+
 /* observe/flux.c */
 void report_flux(MdSimulation *sim, const double (*sums)[3], double (*flux)[3]);
 
 /* observe/samples.c. `kinds` has a bit for each MdRowKind. */
 unsigned rows_due(const MdObserver *observer, int64_t step);
+bool rows_need_sums(const MdSimulation *sim, unsigned kinds);
 void queue_rows(MdSimulation *sim, int64_t step, unsigned kinds);
 bool collect_rows(MdSimulation *sim, MdError *err); /* After a wait, those from before a halt. */
 bool hand_over_rows(MdSimulation *sim, const MdObserver *observer, MdError *err);
 
 /* integrate/intervals.c */
-int64_t thermostat_every(const MdStage *stage);
+int64_t thermostat_every(const MdStage *stage, const MdThermostat *thermostat);
+int chain_links(const MdStage *stage, double dof);
 int64_t barostat_every(const MdSimulation *sim); /* Once the rest of the barostat is configured. */
 
 /* integrate/constraints/satisfy.c */
@@ -203,11 +231,12 @@ bool satisfy_constraints(MdSimulation *sim, MdState *state, MdError *err);
  * constraints. After a minimisation they get back the velocities that it held. `inverse_c` is that of the stage
  * before. */
 bool prepare_particles(MdSimulation *sim, double temperature, uint32_t draw, double inverse_c, MdError *err);
+bool kick_group(MdSimulation *sim, const MdGroupVelocity *kick, MdError *err);
 /* Keeps the velocities through a minimisation, for the next dynamics. */
 bool hold_velocities(MdSimulation *sim, MdError *err);
-/* For a thermostat that scales velocities: gives a little heat to particles at rest, and notes the velocity of the
+/* For the thermostats that scale velocities: gives a little heat to particles at rest, and notes the velocity of the
  * centre of mass. A drift that may be noise counts only if it is more than heat would give. */
-bool prepare_thermostat(MdSimulation *sim, bool may_stir, bool drift_may_be_noise, MdError *err);
+bool prepare_thermostats(MdSimulation *sim, bool may_stir, bool drift_may_be_noise, MdError *err);
 
 /* integrate/minimize.c and driver/dynamics.c: both run until the step `last`, or until the minimiser converges. */
 bool begin_minimizer(MdSimulation *sim, MdError *err); /* The particles must be at rest. */
@@ -218,6 +247,7 @@ bool run_dynamics(MdSimulation *sim, int64_t last, bool will_measure, const MdOb
 bool configure_stage(MdSimulation *sim, MdError *err); /* Derives the present stage's settings. */
 /* Gives a barostat the present kinetic energy and virial, and the back end the control. */
 bool prime_baths(MdSimulation *sim, MdError *err);
+double skin_in_stage(const MdSimulation *sim, int64_t stage);
 bool begin_stage(MdSimulation *sim, int64_t stage, MdError *err);
 
 #endif

@@ -69,16 +69,12 @@ bool load_particles(MdSimulation *sim, const MdBox *box, const double (*position
     return loaded;
 }
 
-bool md_read_state(MdSimulation *simulation, int extras, MdState *state, MdError *err)
+void describe_state(const MdSimulation *sim, MdState *state)
 {
-    MdSimulation *sim = simulation;
-    /* Even without extras: lists that have not been used yet may still prove too small, and be built otherwise. */
-    if (!ensure_forces(sim, extras & MD_WITH_PER_PARTICLE, err) ||
-        !fetch_slots(sim, sim->progress.step, extras, state, err))
-        return false;
     state->progress = sim->progress;
     state->baths = sim->control.baths;
     state->fire = sim->fire;
+    memcpy(state->earlier_heat, sim->earlier_heat, sizeof state->earlier_heat);
     state->light_speed = sim->setup.integrator.inverse_c > 0 ? 1 / sim->setup.integrator.inverse_c : 0;
     state->length_unit = sim->scales.length;
     state->time_unit = sim->scales.time;
@@ -91,5 +87,15 @@ bool md_read_state(MdSimulation *simulation, int extras, MdState *state, MdError
         state->origin[axis] = sim->frame.origin[axis];
         state->boundary[axis] = sim->frame.boundary[axis];
     }
+}
+
+bool md_read_state(MdSimulation *simulation, int extras, MdState *state, MdError *err)
+{
+    MdSimulation *sim = simulation;
+    /* Even without extras: lists that have not been used yet may still prove too small, and be built otherwise. */
+    if (!ensure_forces(sim, extras & MD_WITH_PER_PARTICLE, err) ||
+        !fetch_slots(sim, sim->progress.step, extras, state, err))
+        return false;
+    describe_state(sim, state);
     return sim->held.array_count == 0 || md_state_put_array(state, sim->held.arrays[0], err);
 }

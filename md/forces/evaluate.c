@@ -7,7 +7,8 @@ void choose_forces(MdSimulation *sim)
     sim->acting_count = 0;
     for (int k = 0; k < setup->force_count; k++)
         if (setup->forces[k].acts_in != (setup->integrator.minimizes ? IN_DYNAMICS : IN_MINIMIZATION) &&
-            !(setup->forces[k].only_if_alone && sim->acting_count > 0))
+            !(setup->forces[k].only_if_alone && sim->acting_count > 0) &&
+            (!setup->forces[k].configure || setup->forces[k].configure(setup->forces[k].data, sim)))
             sim->acting[sim->acting_count++] = k;
 }
 
@@ -20,6 +21,8 @@ static void queue_passes(MdSimulation *sim, int index, Pass last)
         sim->backend->ops->add_force(sim->backend, index, pass);
         if (force->to_ghosts >= NAMED_ARRAYS)
             refresh_ghosts(sim, pass.step, force->to_ghosts);
+        else if (force->over_ranks >= NAMED_ARRAYS)
+            total_array_over_ranks(sim, pass.step, force->over_ranks);
         else
             agree_on_halts(sim, pass.step);
     }
@@ -29,6 +32,9 @@ static void queue_passes(MdSimulation *sim, int index, Pass last)
 void queue_forces(MdSimulation *sim, int64_t step, Tally tally, AfterForces after)
 {
     const Force *forces = sim->setup.forces;
+    for (int k = 0; k < sim->acting_count; k++)
+        if (forces[sim->acting[k]].on_host)
+            forces[sim->acting[k]].on_host(forces[sim->acting[k]].data, sim, step);
     refresh_ghosts(sim, step, ARRAY_POSITION);
     sim->backend->ops->begin_forces(sim->backend, (Pass){step, .tally = tally});
     for (int k = 0; k < sim->acting_count; k++)

@@ -3,14 +3,15 @@
 #define MD_FORCES_FORCE_H
 
 #include "md/forces/force_sum.h"
-#include "md/model/terms.h"
+#include "md/model/drives.h"
 #include "md/particles/arrays.h"
 
 /* Each has a cpu_PREFIX_pass, in a file *_simd.c, and a gpu_PREFIX_pass. Only many-body styles fill the gaps. */
 /* clang-format off */
 #define FORCE_KINDS(X)                                                                                                 \
     X(PAIR, , pair, ) X(SPECIAL, , special, ) X(BONDED, , bonded, ) X(KSPACE, , kspace, ) X(SLAB, , slab, )            \
-    X(DIRECT, , direct, ) X(MOVING_CHARGES, , moving_charges, ) X(FIELD, , field, ) X(SITES, , sites, )                 \
+    X(DIRECT, , direct, ) X(MOVING_CHARGES, , moving_charges, ) X(FIELD, , field, ) X(SITES, , sites, ) \
+    X(EXTERNAL, , external, ) X(SPRING, , spring, ) X(FROZEN_AXES, , frozen_axes, ) X(ADDED, , added, ) \
     MD_MANY_BODY_STYLES(X)
 /* clang-format on */
 
@@ -38,17 +39,24 @@ typedef struct {
 
 typedef enum { IN_ALL_STAGES, IN_DYNAMICS, IN_MINIMIZATION } Acting;
 
+enum { MOST_OVER_RANKS = 16 };
+
+typedef struct MdSimulation MdSimulation;
+
 typedef struct {
     ForceKind kind;
     ForceNeeds needs;
-    void *data;        /* Its kind's own struct. */
-    int last_pass;     /* Passes count from 0. Only the last may kick and drift. */
-    ArrayId to_ghosts; /* Sent to the other ranks between two passes. */
-    bool has_energy;   /* The energy is summed after it, for its column. */
+    void *data;         /* Its kind's own struct. */
+    int last_pass;      /* Passes count from 0. Only the last may kick and drift. */
+    ArrayId to_ghosts;  /* Sent to the other ranks between two passes. */
+    ArrayId over_ranks; /* One row of up to MOST_OVER_RANKS doubles, added up over the ranks between two passes. */
+    bool has_energy;    /* The energy is summed after it, for its column. */
     bool only_if_alone;
     Acting acts_in;
     bool (*follow_box)(void *data, const double lengths[3],
-                       MdError *err); /* At each list build, in the user's units. */
+                       MdError *err);                       /* At each list build, in the user's units. */
+    bool (*configure)(void *data, const MdSimulation *sim); /* As each stage begins. Returns whether it acts in it. */
+    void (*on_host)(void *data, MdSimulation *sim, int64_t step); /* Before any pass of an evaluation. */
 } Force;
 
 /* A measurement itself sums the energy after the last force. */
@@ -57,6 +65,11 @@ static inline bool sums_energy(const Force *force, Pass pass)
     return force->has_energy && pass.is_followed && pass.tally == TALLY_ALL && pass.index == force->last_pass;
 }
 
-enum { MAX_FORCES = 2 * MD_MAX_TERMS + 12 };
+static inline bool wants_heat_virial(const Arrays *arrays, Pass pass)
+{
+    return pass.tally == TALLY_ALL && arrays->at[ARRAY_HEAT_VIRIAL];
+}
+
+enum { MAX_FORCES = 2 * MD_MAX_TERMS + MD_MAX_EXTERNALS + MD_MAX_SPRINGS + 14 };
 
 #endif

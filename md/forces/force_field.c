@@ -30,13 +30,6 @@ bool terms_build(Setup *setup)
     return true;
 }
 
-static void declare_thermostat_groups(Setup *setup)
-{
-    for (int k = 0; k < setup->model->stage_count; k++)
-        if (setup->model->stages[k].thermostat.member)
-            declare_named_array(setup, ARRAY_IN_BATH, (ArraySpec){"a group", MD_UINT8, 1, .flags = SORTED});
-}
-
 bool setup_build(const MdModel *model, Scales scales, Setup *setup, MdError *err)
 {
     const int earlier_problems = err->count;
@@ -44,7 +37,6 @@ bool setup_build(const MdModel *model, Scales scales, Setup *setup, MdError *err
     setup->scales = scales;
     setup->err = err;
     setup->arrays = array_table();
-    declare_thermostat_groups(setup);
 #define AS_ENTRY(prefix) prefix##_build,
     static bool (*const BUILDERS[])(Setup *) = {FEATURES(AS_ENTRY)};
 #undef AS_ENTRY

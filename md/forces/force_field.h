@@ -16,17 +16,25 @@ MD_MANY_BODY_STYLES(AS_BUILDER)
 /* Each has a PREFIX_build. Their order is that of the forces, and so of the sums, and that of the columns. */
 /* clang-format off */
 #define FEATURES(X)                                                                                                    \
+    X(roles) \
     X(specials)                                                                                                        \
     X(bonded)     /* First, so that on a GPU the pairs can begin beside it. */                                         \
+    X(externals)  /* Likewise. */ \
+    X(springs) \
+    X(added) \
     X(terms)                                                                                                           \
     X(charges)    /* Their units, and the screened part that goes with the pairs. */                                   \
     X(bonded_columns)                                                                                                  \
     X(long_range) /* The rest of the Coulomb forces, and the applied field. */                                         \
-    X(sites)      /* Last of the forces, since it hands them on. */                                                    \
+    X(sites)      /* After the other forces, since it hands them on. */ \
+    X(frozen_axes)                                                    \
     X(constraints)                                                                                                     \
     X(beams)                                                                                                           \
     X(electrons)                                                                                                       \
-    X(flux)
+    X(flux) \
+    X(profile) \
+    X(heat_flux) \
+    X(stage_columns)
 /* clang-format on */
 #define AS_BUILDER(prefix) bool prefix##_build(Setup *setup);
 FEATURES(AS_BUILDER)

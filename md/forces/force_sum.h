@@ -69,35 +69,47 @@ typedef struct {
     bool is_followed; /* By another force. */
 } Pass;
 
-/* Sums over all particles, for thermostat and barostat. */
+/* Sums over all particles, for thermostats and barostat. */
 enum {
-    SUM_KINETIC = 0,       /* m v^2 by axis, within the thermostat's group, */
-    SUM_OTHER_KINETIC = 3, /* and outside it. */
-    SUM_MOMENTUM = 6,
-    SUM_VIRIAL = 9,
-    SUM_DIPOLE = 12, /* Fixed-point charges times unwrapped fractions. */
-    SUM_HEAT = 15,   /* What a Langevin bath has given. */
-    STEP_SUMS
+    SUM_KINETIC = 0, /* m v^2 by axis. */
+    SUM_MOMENTUM = 3,
+    SUM_VIRIAL = 6,
+    USUAL_SUMS = 9,          /* A force's kernel can make these. */
+    SUM_DIPOLE = USUAL_SUMS, /* Fixed-point charges times unwrapped fractions. */
+    SUM_SHEAR_KINETIC = 12,  /* xy, xz, yz */
+    SUM_SHEAR_VIRIAL = 15,
+    SUM_BY_THERMOSTAT = 18, /* m v^2 in its group, or the heat that it has given. */
+    STEP_SUMS = SUM_BY_THERMOSTAT + MD_MAX_THERMOSTATS
 };
 
-MD_INLINE void kinetic_sums(Vec4 velocity, bool member, float sums[STEP_SUMS])
+MD_INLINE bool usual_sums_suffice(const Integrator *integrator)
+{
+    return !integrator->sums_dipole && !integrator->shears && !integrator->has_groups;
+}
+
+MD_INLINE void kinetic_sums(Vec4 velocity, float sums[USUAL_SUMS])
 {
     const Vec3 v = velocity.xyz, momentum = scaled(v, velocity.w > 0 ? 1 / velocity.w : 0);
     store_vector(momentum, &sums[SUM_MOMENTUM]);
-    const float twice_kinetic[3] = {momentum.x * v.x, momentum.y * v.y, momentum.z * v.z};
-    for (int axis = 0; axis < 3; axis++) {
-        sums[SUM_KINETIC + axis] = member ? twice_kinetic[axis] : 0;
-        sums[SUM_OTHER_KINETIC + axis] = member ? 0 : twice_kinetic[axis];
-    }
+    store_vector(vec3(momentum.x * v.x, momentum.y * v.y, momentum.z * v.z), &sums[SUM_KINETIC]);
 }
 
-/* For a step whose velocities have changed since the force kernel. */
+/* For a step whose velocities have changed since the force kernel, or that needs more than the usual sums. */
 MD_INLINE void stored_sums(const Particles *p, const Control *control, const Integrator *integrator, Tally tally,
                            int slot, float sums[STEP_SUMS])
 {
-    kinetic_sums(p->velocity[slot], is_in_bath(p, integrator, slot), sums);
-    for (int axis = 0; axis < 3; axis++)
+    const Vec4 velocity = p->velocity[slot];
+    kinetic_sums(velocity, sums);
+    MD_UNROLL
+    for (int axis = 0; axis < 3; axis++) {
         sums[SUM_VIRIAL + axis] = tally == TALLY_NOTHING ? 0 : p->virial[(int64_t)axis * p->count + slot];
+        if (integrator->shears && tally == TALLY_ALL)
+            sums[SUM_SHEAR_VIRIAL + axis] = p->virial[(int64_t)(3 + axis) * p->count + slot];
+    }
+    const float *momentum = &sums[SUM_MOMENTUM];
+    if (integrator->shears)
+        store_vector(vec3(momentum[0] * velocity.xyz.y, momentum[0] * velocity.xyz.z, momentum[1] * velocity.xyz.z),
+                     &sums[SUM_SHEAR_KINETIC]);
     if (integrator->sums_dipole) {
         double fraction[3];
         present_fraction(p, control, slot, fraction);
@@ -105,6 +117,22 @@ MD_INLINE void stored_sums(const Particles *p, const Control *control, const Int
             narrowed(wide3(fraction[0], fraction[1], fraction[2]), fixed_charge(p->position[slot].type_charge)),
             &sums[SUM_DIPOLE]);
     }
+    const int own = integrator->has_groups ? thermostat_of(p, integrator, slot) : NO_THERMOSTAT;
+    MD_UNROLL
+    for (int k = 0; k < MD_MAX_THERMOSTATS; k++)
+        if (k == own)
+            sums[SUM_BY_THERMOSTAT + k] = dot(along_axes(integrator->group_axes >> 3 * k, velocity.xyz),
+                                              vec3(momentum[0], momentum[1], momentum[2]));
+}
+
+/* The heat flux takes each particle's virial from its neighbours' energies, with all nine components. A many-body force
+ * adds here what its share of the pressure lacks of that: a tensor, row by row. */
+MD_INLINE void add_heat_virial(const Particles *p, int slot, Vec3 x_row, Vec3 y_row, Vec3 z_row)
+{
+    const float parts[9] = {x_row.x, x_row.y, x_row.z, y_row.x, y_row.y, y_row.z, z_row.x, z_row.y, z_row.z};
+    MD_UNROLL
+    for (int k = 0; k < 9; k++)
+        p->heat_virial[(int64_t)k * p->count + slot] += parts[k];
 }
 
 MD_INLINE void store_force_sum(const Particles *p, Tally tally, int slot, const ForceSum *force_sum)
@@ -127,7 +155,7 @@ MD_INLINE void add_stored_force_sum(const Particles *p, Tally tally, int slot, F
 
 /* `tally` repeats the pass's, so that a kernel can make it a constant. */
 MD_INLINE void finish_particle(const Particles *p, Control *control, const Integrator *integrator, const Pass *pass,
-                               Tally tally, int slot, ForceSum force_sum, float sums[STEP_SUMS])
+                               Tally tally, int slot, ForceSum force_sum, float sums[USUAL_SUMS])
 {
     if (pass->adds)
         add_stored_force_sum(p, tally, slot, &force_sum);
@@ -141,17 +169,18 @@ MD_INLINE void finish_particle(const Particles *p, Control *control, const Integ
         return;
 
     const int64_t step = step_of_run(control, pass->step);
-    const Vec4 velocity = half_kick(integrator, p->velocity[slot], force_sum.force, dither_at(step, false));
+    const float dt = step_length(integrator, control);
+    const Vec4 velocity = half_kick(dt, p->velocity[slot], force_sum.force, dither_at(step, false));
     if (has_blown_up(integrator, force_sum.force, velocity.w))
         raise_fault(control, FAULT_FORCE, pass->step);
     else if (pass->after == THEN_CLOSE_AND_OPEN)
         drift(p, control, integrator, pass->step, slot,
-              half_kick(integrator, velocity, force_sum.force, dither_at(step, true)));
+              half_kick(dt, velocity, force_sum.force, dither_at(step, true)));
     else
         p->velocity[slot] = velocity;
 
     if (pass->after == THEN_CLOSE_AND_SUM) {
-        kinetic_sums(velocity, is_in_bath(p, integrator, slot), sums);
+        kinetic_sums(velocity, sums);
         for (int axis = 0; axis < 3; axis++)
             sums[SUM_VIRIAL + axis] = force_sum.virial[axis];
     }

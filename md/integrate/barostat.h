@@ -1,4 +1,4 @@
-/* The barostats. Each sets a strain rate per axis, which stretches the box and drags on the velocities. One step in
+/* The barostats. Each sets strain rates, which deform the box and drags on the velocities. One step in
  * every few takes the strain of them all. The pressure is summed before and after that step, so a piston pays for just
  * the work that it does.
  *
@@ -14,8 +14,9 @@ typedef struct {
     MdPressureTarget target;
     double tau, compressibility;
     int64_t every;
+    bool tilts;                              /* Any of the last three strains is free. */
     double interval;                         /* The time between its turns. */
-    double piston_mass, inverse_piston_mass; /* For each axis. */
+    double piston_mass, inverse_piston_mass; /* For each strain. */
     double per_dof;                          /* 1 over the degrees of freedom of all particles. */
 } Barostat;
 
@@ -32,12 +33,14 @@ MD_INLINE bool axis_is_tied(const MdPressureTarget *target, int axis)
 
 MD_INLINE double one_over(int axes)
 {
-    return axes == 3 ? 1.0 / 3 : axes == 2 ? 0.5 : 1;
+    return axes == 3 ? 1.0 / 3 : axes == 2 ? 0.5 : axes < 2 ? 1 : 1.0 / axes;
 }
 
-/* Axes that stretch together get their mean, and fixed axes 0. */
-MD_INLINE void tie_axes(const MdPressureTarget *target, double value[3])
+/* Axes that stretch together get their mean, and fixed strains 0. */
+MD_INLINE void tie_axes(const MdPressureTarget *target, double value[6])
 {
+    for (int k = 3; k < 6; k++)
+        value[k] = target->axes[k] ? value[k] : 0;
     double sum = 0;
     int tied = 0;
     for (int axis = 0; axis < 3; axis++) {
@@ -55,10 +58,10 @@ MD_INLINE int piston_dof(const MdPressureTarget *target)
         untied += target->axes[axis] && !axis_is_tied(target, axis);
         any_tied |= axis_is_tied(target, axis);
     }
-    return untied + any_tied;
+    return untied + any_tied + target->axes[3] + target->axes[4] + target->axes[5];
 }
 
-/* (P - P_target) V along one axis. */
+/* (P - P_target) V for one component. */
 MD_INLINE double excess_stress(const Barostat *barostat, const MdBaths *baths, int axis)
 {
     return baths->twice_kinetic[axis] + baths->virial[axis] -
@@ -70,21 +73,24 @@ MD_INLINE double sum3(const double v[3])
     return v[0] + v[1] + v[2];
 }
 
-MD_INLINE double piston_twice_kinetic(const Barostat *barostat, const double rate[3])
+MD_INLINE double piston_twice_kinetic(const Barostat *barostat, const double rate[6])
 {
-    return barostat->piston_mass * (rate[0] * rate[0] + rate[1] * rate[1] + rate[2] * rate[2]);
+    const double shear = barostat->tilts ? rate[3] * rate[3] + rate[4] * rate[4] + rate[5] * rate[5] : 0;
+    return barostat->piston_mass * (rate[0] * rate[0] + rate[1] * rate[1] + rate[2] * rate[2] + shear);
 }
 
 /* For half an interval. What the piston gains, the particles have lost. */
 MD_INLINE void mtk_kick(const Barostat *barostat, MdBaths *baths)
 {
-    double force[3];
+    double force[6] = {0, 0, 0, 0, 0, 0};
+    for (int k = 3; barostat->tilts && k < 6; k++)
+        force[k] = excess_stress(barostat, baths, k);
     for (int axis = 0; axis < 3; axis++)
         force[axis] = excess_stress(barostat, baths, axis) + sum3(baths->twice_kinetic) * barostat->per_dof;
     tie_axes(&barostat->target, force);
     baths->reservoir -= piston_twice_kinetic(barostat, baths->piston) / 2;
-    for (int axis = 0; axis < 3; axis++)
-        baths->piston[axis] += barostat->interval / 2 * barostat->inverse_piston_mass * force[axis];
+    for (int k = 0; k < 6; k++)
+        baths->piston[k] += barostat->interval / 2 * barostat->inverse_piston_mass * force[k];
     baths->reservoir += piston_twice_kinetic(barostat, baths->piston) / 2;
 }
 
@@ -92,18 +98,22 @@ MD_INLINE void mtk_thermalize(const Barostat *barostat, MdBaths *baths, double c
 {
     const int dof = piston_dof(&barostat->target);
     const double present = piston_twice_kinetic(barostat, baths->piston) * one_over(dof);
-    const double factor =
-        chain_factor(baths->piston_chain, chain_mass, dof, present, kt, barostat->interval, barostat->every);
-    for (int axis = 0; axis < 3; axis++)
-        baths->piston[axis] *= factor;
+    const double factor = chain_factor(baths->piston_chain, MD_CHAIN_LENGTH, chain_mass, dof, present, kt,
+                                       barostat->interval, barostat->every);
+    for (int k = 0; k < 6; k++)
+        baths->piston[k] *= factor;
 }
 
-MD_INLINE void c_rescale_draw(const Barostat *barostat, MdBaths *baths, double kt, Vec3 normals)
+MD_INLINE void c_rescale_draw(const Barostat *barostat, MdBaths *baths, double kt, uint64_t seed, int64_t step)
 {
     const double mobility = barostat->compressibility / (3 * barostat->tau * upright_volume(baths->edge));
-    const double noise = sqrt(2 * kt * mobility / barostat->interval), normal[3] = {normals.x, normals.y, normals.z};
-    for (int axis = 0; axis < 3; axis++)
-        baths->piston[axis] = mobility * excess_stress(barostat, baths, axis) + noise * normal[axis];
+    const double noise = sqrt(2 * kt * mobility / barostat->interval);
+    for (int first = 0; first < (barostat->tilts ? 6 : 3); first += 3) {
+        float normal[3];
+        store_vector(random_normals(seed, FOR_C_RESCALE, step, (uint32_t)first), normal);
+        for (int k = 0; k < 3; k++)
+            baths->piston[first + k] = mobility * excess_stress(barostat, baths, first + k) + noise * normal[k];
+    }
     tie_axes(&barostat->target, baths->piston);
 }
 

@@ -1,81 +1,38 @@
-/* What happens to the system as a whole between two steps: thermostat, barostat and imposed strain.
+/* What happens to the system as a whole between two steps: thermostats, barostat and imposed strain.
  *
  * Whatever energy these take from the particles goes into the reservoir, so that the sum of the two is conserved. */
 #ifndef MD_INTEGRATE_COUPLING_H
 #define MD_INTEGRATE_COUPLING_H
 
 #include "md/forces/force_sum.h"
-#include "md/integrate/barostat.h"
+#include "md/integrate/deformation.h"
 
 typedef struct {
     uint64_t seed;
     int64_t first_step; /* Of the stage. */
     double dt;
-    Thermostat thermostat;
-    Barostat barostat;
-    double strain_rate[3];
-    double mass, inverse_mass; /* Of all particles together, if their momentum is conserved; otherwise 0. */
+    bool varies_dt;
+    int thermostat_count;
+    bool has_groups;
+    Thermostat thermostats[MD_MAX_THERMOSTATS];
+    unsigned kept_axes;        /* Momentum is conserved along these. */
+    double mass, inverse_mass; /* Of all particles together. */
     bool moves_box;
-    double tail_virial; /* Along each axis, times the volume. */
-    Vec3 field;         /* The applied force, for a fixed-point charge of 1. */
+    Deformation deformation;
 } Coupling;
 
-/* The logarithmic strain of one axis on the way from `step` to the next. */
-MD_INLINE double step_strain(const Coupling *coupling, const MdBaths *baths, int axis, int64_t step)
+/* What `couple` takes for a kind of thermostat, where groups have their own. */
+enum { THERMOSTATS_OF_GROUPS = MD_LANGEVIN + 1 };
+
+MD_INLINE int coupled_kind(const Coupling *coupling)
 {
-    const double per_step = coupling->strain_rate[axis] * coupling->dt;
-    if (per_step == 0)
-        return baths->piston[axis] * coupling->barostat.interval;
-    return log1p(per_step / (1 + per_step * (double)(step - coupling->first_step)));
+    const MdThermostatKind kind = coupling->thermostats[0].kind;
+    return coupling->has_groups ? (int)THERMOSTATS_OF_GROUPS : (int)(scales_velocities(kind) ? kind : MD_NO_THERMOSTAT);
 }
 
-/* Half the work of that strain, judged at one of its ends. An `mtk` piston works against the outside pressure, and
- * keeps its own account with the particles. */
-MD_INLINE void book_half_the_work(const Coupling *coupling, MdBaths *baths, int64_t step)
+MD_INLINE double varied_dt(const Coupling *coupling, const Control *control)
 {
-    const Barostat *barostat = &coupling->barostat;
-    for (int axis = 0; axis < 3; axis++) {
-        const bool has_piston = barostat->kind == MD_MTK && barostat->target.axes[axis];
-        const double stress =
-            has_piston ? barostat->target.pressure[axis] * upright_volume(baths->edge) : baths->virial[axis];
-        baths->reservoir += 0.5 * stress * step_strain(coupling, baths, axis, step);
-    }
-}
-
-/* The step's strain has carried the charges along the applied field. */
-MD_INLINE void book_field_work(const Coupling *coupling, MdBaths *baths, int64_t step, const double dipole[3])
-{
-    const double field[3] = {coupling->field.x, coupling->field.y, coupling->field.z};
-    for (int axis = 0; axis < 3; axis++)
-        if (field[axis] != 0)
-            baths->reservoir -= field[axis] * growth(-step_strain(coupling, baths, axis, step - 1)) *
-                                (dipole[0] * baths->edge[0][axis] + dipole[1] * baths->edge[1][axis] +
-                                 dipole[2] * baths->edge[2][axis]);
-}
-
-/* Half a step of the barostat's drag on the velocities. */
-MD_INLINE void drag_velocities(const Coupling *coupling, MdBaths *baths, double change[3])
-{
-    for (int axis = 0; axis < 3; axis++) {
-        change[axis] = barostat_drag(&coupling->barostat, baths, axis);
-        const double gain = baths->twice_kinetic[axis] * change[axis] * (2 + change[axis]);
-        baths->twice_kinetic[axis] += gain;
-        baths->drift[axis] *= 1 + change[axis];
-        if (coupling->barostat.kind != MD_MTK)
-            baths->reservoir -= gain / 2;
-    }
-}
-
-MD_INLINE void close_barostat(const Coupling *coupling, MdBaths *baths, int64_t step, double drag[3])
-{
-    const Barostat *barostat = &coupling->barostat;
-    book_half_the_work(coupling, baths, step - 1);
-    drag_velocities(coupling, baths, drag);
-    if (barostat->kind == MD_MTK) {
-        const double kt = thermostat_target(&coupling->thermostat, step - coupling->first_step);
-        mtk_kick(barostat, baths);
-        mtk_thermalize(barostat, baths, chain_mass(&coupling->thermostat, kt, barostat->tau), kt);
-    }
+    return coupling->varies_dt ? control->baths.dt : 0;
 }
 
 /* Where momentum is conserved, a thermostat scales only the motion about the centre of mass, and holds that at the
@@ -83,104 +40,87 @@ MD_INLINE void close_barostat(const Coupling *coupling, MdBaths *baths, int64_t 
 MD_INLINE void close_thermostat(MdThermostatKind kind, const Coupling *coupling, Control *control, int64_t step,
                                 const double sums[STEP_SUMS], const double drag[3])
 {
+    const Thermostat *thermostat = &coupling->thermostats[0];
     MdBaths *baths = &control->baths;
-    double drift[3], bathed[3], all = 0;
-    const bool holds_drift = coupling->inverse_mass > 0;
+    double drift[3], held[3], bathed[3], all = 0;
     for (int axis = 0; axis < 3; axis++) {
-        const double kept = 1 + drag[axis], momentum = holds_drift ? sums[SUM_MOMENTUM + axis] * kept : 0;
+        const bool acts = thermostat->axes >> axis & 1, holds = acts && coupling->kept_axes >> axis & 1;
+        const double kept = 1 + drag[axis], momentum = holds ? sums[SUM_MOMENTUM + axis] * kept : 0;
         drift[axis] = momentum * coupling->inverse_mass;
-        const double excess = momentum * drift[axis] - coupling->mass * baths->drift[axis] * baths->drift[axis];
+        held[axis] = holds ? baths->drift[axis] : 0;
+        const double excess = momentum * drift[axis] - coupling->mass * held[axis] * held[axis];
+        const double twice_kinetic = acts ? sums[SUM_KINETIC + axis] * kept * kept : 0;
         baths->reservoir += excess / 2;
         baths->twice_kinetic[axis] -= coupling->moves_box ? excess : 0;
-        all += sums[SUM_KINETIC + axis] * kept * kept;
-        bathed[axis] = sums[SUM_KINETIC + axis] * kept * kept - momentum * drift[axis];
+        all += twice_kinetic;
+        bathed[axis] = twice_kinetic - momentum * drift[axis];
     }
     const double heat = sum3(bathed) > 1e-6 * all ? sum3(bathed) : 0;
-    const double factor =
-        thermostat_factor(kind, &coupling->thermostat, baths->chain, heat, coupling->seed, step, coupling->first_step);
-    baths->reservoir -= sum3(bathed) * (factor * factor - 1) / 2;
-    for (int axis = 0; coupling->moves_box && axis < 3; axis++)
-        baths->twice_kinetic[axis] += bathed[axis] * (factor * factor - 1);
-
-    control->closing_change[0] = vec3((float)(factor * (1 + drag[0]) - 1), (float)(factor * (1 + drag[1]) - 1),
-                                      (float)(factor * (1 + drag[2]) - 1));
-    control->closing_shift = narrowed(blend(1, wide3(baths->drift[0], baths->drift[1], baths->drift[2]), -factor,
-                                            wide3(drift[0], drift[1], drift[2])),
-                                      1);
+    const double factor = thermostat_factor(kind, thermostat, baths->chain[0], heat, varied_dt(coupling, control), step,
+                                            coupling->first_step);
+    book_heat(baths, 0, sum3(bathed) * (factor * factor - 1) / 2);
+    float change[3];
+    for (int axis = 0; axis < 3; axis++) {
+        baths->twice_kinetic[axis] += coupling->moves_box ? bathed[axis] * (factor * factor - 1) : 0;
+        change[axis] = (float)(thermostat->axes >> axis & 1 ? factor * (1 + drag[axis]) - 1 : drag[axis]);
+    }
+    control->closing_change = vec3(change[0], change[1], change[2]);
+    control->closing_shift =
+        narrowed(blend(1, wide3(held[0], held[1], held[2]), -factor, wide3(drift[0], drift[1], drift[2])), 1);
 }
 
-/* Ends a step. `kind` repeats the thermostat's, so that a kernel can make it a constant. */
-MD_INLINE void close_coupling(MdThermostatKind kind, const Coupling *coupling, Control *control, StepHalves halves,
+MD_INLINE void close_group_thermostats(const Coupling *coupling, Control *control, int64_t step, unsigned due,
+                                       const double sums[STEP_SUMS])
+{
+    MdBaths *baths = &control->baths;
+    for (int k = 0; k < coupling->thermostat_count; k++) {
+        const Thermostat *thermostat = &coupling->thermostats[k];
+        control->group_change[k] = 0;
+        if (!(due & THERMOSTAT_ACTS << k))
+            continue;
+        const double twice_kinetic = sums[SUM_BY_THERMOSTAT + k];
+        const double factor = thermostat_factor(thermostat->kind, thermostat, baths->chain[k], twice_kinetic,
+                                                varied_dt(coupling, control), step, coupling->first_step);
+        const double gain = twice_kinetic * (factor * factor - 1);
+        book_heat(baths, k, gain / 2);
+        control->group_change[k] = (float)(factor - 1);
+        const unsigned axes = thermostat->axes, axis_count = (axes & 1) + (axes >> 1 & 1) + (axes >> 2);
+        for (int axis = 0; coupling->moves_box && axis < 3; axis++)
+            baths->twice_kinetic[axis] += axes >> axis & 1 ? gain * one_over((int)axis_count) : 0;
+    }
+}
+
+/* Ends a step. `kind` repeats coupled_kind, so that a kernel can make it a constant. */
+MD_INLINE void close_coupling(int kind, const Coupling *coupling, Control *control, StepHalves halves,
                               const double sums[STEP_SUMS])
 {
-    const int64_t step = step_of_run(control, halves.step);
-    MdBaths *baths = &control->baths;
-    double drag[3] = {0, 0, 0};
-    if (coupling->moves_box) {
-        const double tail = coupling->tail_virial != 0 ? coupling->tail_virial / upright_volume(baths->edge) : 0;
-        for (int axis = 0; axis < 3; axis++) {
-            baths->twice_kinetic[axis] = sums[SUM_KINETIC + axis] + sums[SUM_OTHER_KINETIC + axis];
-            baths->virial[axis] = sums[SUM_VIRIAL + axis] + tail;
-        }
-    }
+    const int64_t step = step_of_run(control, halves.step), age = step - coupling->first_step;
+    double drag[6] = {0, 0, 0, 0, 0, 0};
+    if (coupling->moves_box && halves.due & IS_SUMMED)
+        take_stress(&coupling->deformation, &control->baths, sums);
     if (halves.due & BOX_HAS_MOVED) {
-        book_field_work(coupling, baths, step, &sums[SUM_DIPOLE]);
-        close_barostat(coupling, baths, step, drag);
+        close_deformation(&coupling->deformation, &coupling->thermostats[0], &control->baths, age, &sums[SUM_DIPOLE],
+                          drag);
         if (!(halves.due & BOX_WILL_MOVE))
-            control_follow_box(control, baths->edge);
+            control_follow_box(control, control->baths.edge);
     }
-    control->closing_change[0] = control->closing_change[1] = vec3((float)drag[0], (float)drag[1], (float)drag[2]);
+    control->closing_change = narrowed(wide3(drag[0], drag[1], drag[2]), 1);
+    control->closing_shear = narrowed(wide3(drag[3], drag[4], drag[5]), 1);
     control->closing_shift = vec3(0, 0, 0);
-    if (kind != MD_NO_THERMOSTAT && halves.due & THERMOSTAT_ACTS)
-        close_thermostat(kind, coupling, control, step, sums, drag);
+    if (kind == THERMOSTATS_OF_GROUPS)
+        close_group_thermostats(coupling, control, step, halves.due, sums);
+    else if (kind != MD_NO_THERMOSTAT && halves.due & THERMOSTAT_ACTS)
+        close_thermostat((MdThermostatKind)kind, coupling, control, step, sums, drag);
 }
 
-/* Stretches the box by a logarithmic strain along each axis. The particles' positions are fractions, and follow. */
-MD_INLINE void strain_box(Control *control, const double strain[3])
-{
-    double halfway[3][3];
-    for (int axis = 0; axis < 3; axis++) {
-        const double half = 1 + growth(strain[axis] / 2);
-        for (int k = 0; k < 3; k++) {
-            halfway[k][axis] = control->baths.edge[k][axis] * half;
-            control->baths.edge[k][axis] = halfway[k][axis] * half;
-        }
-    }
-    control_follow_box(control, halfway);
-}
-
-/* Begins a step that moves the box. */
-MD_INLINE void open_coupling(const Coupling *coupling, Control *control, StepHalves halves)
-{
-    const int64_t step = step_of_run(control, halves.step);
-    const double largest_strain = 0.1;
-    const Barostat *barostat = &coupling->barostat;
-    MdBaths *baths = &control->baths;
-    if (barostat->kind == MD_MTK)
-        mtk_kick(barostat, baths);
-    else if (barostat->kind == MD_C_RESCALE)
-        c_rescale_draw(barostat, baths, thermostat_target(&coupling->thermostat, step - coupling->first_step),
-                       random_normals(coupling->seed, FOR_C_RESCALE, step, 0));
-
-    double drag[3], strain[3];
-    drag_velocities(coupling, baths, drag);
-    control->opening_change = vec3((float)drag[0], (float)drag[1], (float)drag[2]);
-    book_half_the_work(coupling, baths, step);
-    for (int axis = 0; axis < 3; axis++)
-        strain[axis] = step_strain(coupling, baths, axis, step);
-    if (fabs(strain[0]) < largest_strain && fabs(strain[1]) < largest_strain && fabs(strain[2]) < largest_strain)
-        strain_box(control, strain);
-    else
-        raise_fault(control, FAULT_BOX, halves.step);
-}
-
-MD_INLINE void couple(MdThermostatKind kind, const Coupling *coupling, Control *control, StepHalves halves,
+MD_INLINE void couple(int kind, const Coupling *coupling, Control *control, StepHalves halves,
                       const double sums[STEP_SUMS])
 {
     if (halves.closes)
         close_coupling(kind, coupling, control, halves, sums);
     if (halves.opens && halves.due & BOX_WILL_MOVE)
-        open_coupling(coupling, control, halves);
+        open_deformation(&coupling->deformation, &coupling->thermostats[0], control, coupling->seed, halves.step,
+                         step_of_run(control, halves.step) - coupling->first_step);
 }
 
 #endif

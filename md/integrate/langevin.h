@@ -12,14 +12,21 @@
 typedef struct {
     float loss;  /* 1 - exp(-dt/tau) */
     float noise; /* The kick to a particle of unit mass. */
+    unsigned axes;
 } Langevin;
 
-MD_INLINE Langevin langevin_at(const Coupling *coupling, int64_t step)
+/* None where the particle's thermostat is of another kind, or it has none. */
+MD_INLINE Langevin langevin_at(const Coupling *coupling, const Control *control, int which, int64_t step)
 {
-    const Thermostat *thermostat = &coupling->thermostat;
-    const double kt = thermostat_target(thermostat, step + 1 - coupling->first_step);
-    const Langevin langevin = {(float)(1 - thermostat->decay),
-                               sqrtf((float)((1 - thermostat->decay * thermostat->decay) * kt))};
+    Langevin langevin = {0, 0, 0};
+    if (which == NO_THERMOSTAT || coupling->thermostats[which].kind != MD_LANGEVIN)
+        return langevin;
+    const Thermostat *thermostat = &coupling->thermostats[which];
+    const double kt = thermostat_target(thermostat, step_of_run(control, step) + 1 - coupling->first_step);
+    const double decay = decay_over(thermostat, varied_dt(coupling, control));
+    langevin.loss = (float)(1 - decay);
+    langevin.noise = sqrtf((float)((1 - decay * decay) * kt));
+    langevin.axes = thermostat->axes;
     return langevin;
 }
 
@@ -46,10 +53,13 @@ MD_INLINE Noise kick_and_draw(const Particles *p, Control *control, const Integr
         return noise;
     }
     const float halves_of_kick = integrator->pushes ? 0 : step > coupling->first_step ? 2 : 1;
-    noise.before = half_kick(integrator, noise.before, scaled(force, halves_of_kick), dither_at(step, true));
-    if (noise.before.w > 0 && is_in_bath(p, integrator, slot)) {
+    const float dt = integrator->max_move > 0 ? control->dt_before * (halves_of_kick - 1) + control->dt
+                                              : integrator->dt * halves_of_kick;
+    noise.before = half_kick(dt, noise.before, force, dither_at(step, true));
+    if (noise.before.w > 0 && langevin.axes) {
         const Vec3 normals = random_normals(coupling->seed, FOR_LANGEVIN, step + 1, particle);
-        noise.half_change = scaled(langevin_change(langevin, noise.before, normals), 0.5F);
+        noise.half_change = along_axes(langevin.axes & free_axes(p, slot),
+                                       scaled(langevin_change(langevin, noise.before, normals), 0.5F));
     }
     return noise;
 }
@@ -71,7 +81,7 @@ MD_INLINE float drift_with_noise(const Particles *p, Control *control, const Int
     const Vec3 mean = is_halfway ? v.xyz : plus(v.xyz, noise.half_change);
     const Vec3 after = dithered_plus(v.xyz, scaled(noise.half_change, is_halfway ? 1 : 2),
                                      dither_at(step_of_run(control, step), false));
-    drift_at(p, control, integrator, step, slot, mean, vec4(after, v.w));
+    drift_at(p, control, integrator, step, slot, step_length(integrator, control), mean, vec4(after, v.w));
     return v.w > 0 ? 2 * dot(noise.half_change, mean) * inverse(v.w) : 0;
 }
 
@@ -95,9 +105,11 @@ MD_INLINE float langevin_particle(const Particles *p, Control *control, const In
 }
 
 /* The closing kick that a lagging velocity still lacks. */
-MD_INLINE void catch_up_particle(const Particles *p, const Integrator *integrator, bool on_spare, int slot)
+MD_INLINE void catch_up_particle(const Particles *p, const Control *control, const Integrator *integrator,
+                                 bool on_spare, int slot)
 {
-    (on_spare ? p->spare : p->velocity)[slot] = half_kick(integrator, p->velocity[slot], p->force[slot].xyz, 0);
+    (on_spare ? p->spare : p->velocity)[slot] =
+        half_kick(step_length(integrator, control), p->velocity[slot], p->force[slot].xyz, 0);
 }
 
 #endif

@@ -12,7 +12,7 @@ static const double LARGEST_STRAIN = 0.01;
 
 typedef struct {
     double spacing, box_length; /* A strain times box_length is a coordinate. */
-    double box_force[3];
+    double box_force[6];
     double power, speed, force;       /* f.v, |v| and |f| over all coordinates. */
     double largest_force;             /* On a particle. */
     double excess_pressure, box_push; /* The largest, and its force on one particle's cross-section. */
@@ -27,14 +27,13 @@ static Slope slope_of(const MdSimulation *sim)
                .power = sum[THERMO_POWER],
                .largest_force = sqrt(sum[THERMO_LARGEST_FORCE2])};
     s.box_length = s.spacing * sqrt(sim->total);
-    for (int axis = 0; axis < 3; axis++)
-        s.box_force[axis] =
-            (measured_virial(sim, axis) - target->pressure[axis] / sim->scales.pressure * volume) / s.box_length;
+    for (int k = 0; k < 6; k++)
+        s.box_force[k] = (measured_virial(sim, k) - target->pressure[k] / sim->scales.pressure * volume) / s.box_length;
     tie_axes(target, s.box_force);
 
     double speed2 = sum[THERMO_SPEED2], force2 = sum[THERMO_FORCE2];
-    for (int axis = 0; axis < 3; axis++) {
-        const double f = s.box_force[axis], v = sim->fire.box_velocity[axis];
+    for (int k = 0; k < 6; k++) {
+        const double f = s.box_force[k], v = sim->fire.box_velocity[k];
         s.power += f * v;
         speed2 += v * v;
         force2 += f * f;
@@ -121,14 +120,14 @@ static void take_step(MdSimulation *sim)
     const double keep = goes_on ? 1 - fire->mixing : 0;
     const double pull = fire->dt + (goes_on ? fire->mixing * slope.speed / slope.force : 0);
 
-    double strain[3];
-    for (int axis = 0; axis < 3; axis++) {
+    double strain[6];
+    for (int k = 0; k < 6; k++) {
         const double fastest = LARGEST_STRAIN * slope.box_length / fire->dt;
-        const double v = keep * fire->box_velocity[axis] + pull * slope.box_force[axis];
-        fire->box_velocity[axis] = fmax(-fastest, fmin(v, fastest));
-        strain[axis] = fire->box_velocity[axis] * fire->dt / slope.box_length;
+        const double v = keep * fire->box_velocity[k] + pull * slope.box_force[k];
+        fire->box_velocity[k] = fmax(-fastest, fmin(v, fastest));
+        strain[k] = fire->box_velocity[k] * fire->dt / slope.box_length;
     }
-    strain_box(&sim->control, strain);
+    strain_box(&sim->control, sim->setup.integrator.shears, strain);
 
     Backend *backend = sim->backend;
     backend->ops->set_control(backend, &sim->control);

@@ -22,7 +22,7 @@ static void list_closing(const StepRules *rules, Tally tally, unsigned due, Step
     for (int k = 0; k < rules->bath_count; k++)
         add(plan, true, rules->baths[k]);
     add(plan, constrains && tally != TALLY_NOTHING, (StepOp){STEP_CONSTRAINT_VIRIAL, .tally = tally});
-    add(plan, due, (StepOp){STEP_SUM, .tally = tally});
+    add(plan, due & IS_SUMMED, (StepOp){STEP_SUM, .tally = tally});
 }
 
 /* `scale` is what the velocities still lack of thermostat and barostat. */
@@ -71,7 +71,8 @@ static void fuse(const StepRules *rules, StepPlan *plan)
             op[k].kind = STEP_LANGEVIN_RIGID;
         if (op[k].kind == STEP_SCALE || op[k].kind == STEP_OPEN_RIGID)
             absorb(plan, k + 1, STEP_DRIFT);
-        if (op[k].kind == STEP_RATTLE && rules->fuses_constraints && absorb(plan, k + 1, STEP_SUM))
+        if (op[k].kind == STEP_RATTLE && rules->fuses_constraints && usual_sums_suffice(rules->integrator) &&
+            absorb(plan, k + 1, STEP_SUM))
             op[k].kind = STEP_CLOSE_RIGID;
         if (k > 0 && op[k].kind == STEP_OPEN_RIGID && absorb(plan, k - 1, STEP_RATTLE))
             op[k - 1].parts = 1;
@@ -80,23 +81,35 @@ static void fuse(const StepRules *rules, StepPlan *plan)
     /* The last force's kernel takes over the kick, and then the sums or the next opening. */
     if (!absorb(plan, 1, STEP_KICK))
         return;
-    op[0].after = !rules->integrator->sums_dipole && absorb(plan, 1, STEP_SUM) ? THEN_CLOSE_AND_SUM
-                  : absorb(plan, 1, STEP_SCALE)                                ? THEN_CLOSE_AND_OPEN
-                                                                               : THEN_CLOSE;
+    op[0].after = usual_sums_suffice(rules->integrator) && absorb(plan, 1, STEP_SUM) ? THEN_CLOSE_AND_SUM
+                  : absorb(plan, 1, STEP_SCALE)                                      ? THEN_CLOSE_AND_OPEN
+                                                                                     : THEN_CLOSE;
+}
+
+static unsigned due_at(const StepRules *rules, int64_t age)
+{
+    unsigned thermostats = 0;
+    for (int k = 0; k < MD_MAX_THERMOSTATS; k++)
+        thermostats |= has_turn(rules->thermostat_every[k], age) ? THERMOSTAT_ACTS << k : 0;
+    const unsigned box = (has_turn(rules->box_every, age - 1) ? BOX_HAS_MOVED : 0) |
+                         (has_turn(rules->box_every, age) ? BOX_WILL_MOVE : 0);
+    const bool is_summed = thermostats || (rules->stress_every > 0 ? has_turn(rules->stress_every, age) : box != 0);
+    return thermostats | box | (is_summed ? IS_SUMMED : 0);
 }
 
 StepPlan plan_step(const StepRules *rules, int64_t age, bool closes, bool opens, bool measures)
 {
-    const unsigned due = (has_turn(rules->thermostat_every, age) ? THERMOSTAT_ACTS : 0) |
-                         (has_turn(rules->box_every, age - 1) ? BOX_HAS_MOVED : 0) |
-                         (has_turn(rules->box_every, age) ? BOX_WILL_MOVE : 0);
-    const Tally tally = measures ? TALLY_ALL : due && rules->box_every > 0 ? TALLY_DIAGONAL : TALLY_NOTHING;
+    const unsigned due = due_at(rules, age);
+    const Tally for_box = rules->integrator->shears ? TALLY_ALL : TALLY_DIAGONAL;
+    const Tally tally = measures ? TALLY_ALL : due & IS_SUMMED && rules->box_every > 0 ? for_box : TALLY_NOTHING;
     const StepOp scale = {STEP_SCALE, closes && due, opens, .due = due};
     StepPlan plan;
     plan.count = 0;
     if (closes)
         list_closing(rules, tally, due, &plan);
     add(&plan, scale.closes || (opens && due & BOX_WILL_MOVE), (StepOp){STEP_COUPLE, scale.closes, opens, .due = due});
+    add(&plan, opens && rules->integrator->max_move > 0, (StepOp){.kind = STEP_HASTE});
+    add(&plan, opens && rules->integrator->max_move > 0, (StepOp){.kind = STEP_PACE});
     if (!opens)
         add(&plan, scale.closes, scale);
     else if (rules->has_langevin)

@@ -25,6 +25,7 @@ extern "C" {
     X(SUM, sum)       /* Sums kinetic energy and virial for the thermostat and the barostat. */                        \
     X(COUPLE, couple) /* Advances their own variables. */                                                              \
     X(SCALE, scale)   /* Scales the velocities, and gives the opening half kick. */                                    \
+    X(HASTE, haste) X(PACE, pace) /* With `max_move`: find the step's length, and set it. */ \
     X(DRIFT, drift) X(PLACE_SITES, place_sites)                                                                        \
     X(DESCEND, descend) X(EMIT, emit) X(INSPECT, inspect) /* In no plan: the driver queues these itself. */
 /* clang-format on */
@@ -61,8 +62,9 @@ enum { MAX_BATHS = 8, MAX_STEP_OPS = MAX_BATHS + 16 };
 typedef struct {
     const Integrator *integrator;
     bool has_langevin;
-    int64_t thermostat_every, box_every; /* Steps between the turns of each; 0 for none. */
-    int bath_count;                      /* Declared operations, which change velocities after the closing kick. */
+    int64_t thermostat_every[MD_MAX_THERMOSTATS], box_every; /* Steps between the turns of each; 0 for none. */
+    int64_t stress_every; /* If not 0, a moving box makes do with the sums of every so many steps. */
+    int bath_count;       /* Declared operations, which change velocities after the closing kick. */
     StepOp baths[MAX_BATHS];
     bool has_sites;
     bool fuses_constraints; /* Whether the back end can. */
@@ -73,7 +75,8 @@ typedef struct {
     StepOp op[MAX_STEP_OPS];
 } StepPlan;
 
-/* `age` counts the stage's steps. It touches no device, so the order on a GPU can be tested without one. */
+/* With `max_move` it may not both close and open. `age` counts the stage's steps. It touches no device, so the order on
+ * a GPU can be tested without one. */
 StepPlan plan_step(const StepRules *rules, int64_t age, bool closes, bool opens, bool measures);
 
 /* Brings the velocities of a Langevin stage up to their step, or leaves that result in the spare ones. */

@@ -3,8 +3,8 @@
 #ifndef MD_INTEGRATE_THERMOSTAT_H
 #define MD_INTEGRATE_THERMOSTAT_H
 
+#include "md/math/ramp.h"
 #include "md/math/random.h"
-#include "md/model/stage.h"
 #include "md/model/state.h"
 
 typedef struct {
@@ -14,7 +14,21 @@ typedef struct {
     double decay;    /* exp(-interval/tau) */
     double dof;      /* The degrees of freedom that it acts on. */
     int64_t every, ramp_steps;
+    uint64_t seed;
+    unsigned axes;
+    int links; /* Of a Nosé-Hoover chain. */
 } Thermostat;
+
+MD_INLINE bool scales_velocities(MdThermostatKind kind)
+{
+    return kind != MD_NO_THERMOSTAT && kind != MD_LANGEVIN;
+}
+
+MD_INLINE void book_heat(MdBaths *baths, int which, double heat)
+{
+    baths->reservoir -= heat;
+    baths->heat[which] += heat;
+}
 
 /* exp(x) - 1. A GPU runs the baths on one thread, which waits for every operation; x is nearly always tiny, and there
  * a short series is exact to the last digit. */
@@ -28,10 +42,13 @@ MD_INLINE double growth(double x)
 
 MD_INLINE double thermostat_target(const Thermostat *thermostat, int64_t steps_into_stage)
 {
-    if (steps_into_stage >= thermostat->ramp_steps || thermostat->kt[0] == thermostat->kt[1])
-        return thermostat->kt[1];
-    const double done = (double)steps_into_stage / (double)thermostat->ramp_steps;
-    return thermostat->kt[0] + done * (thermostat->kt[1] - thermostat->kt[0]);
+    return ramped(thermostat->kt, steps_into_stage, thermostat->ramp_steps);
+}
+
+/* With `max_move`, it acts in every step, for as long as that is. `varied_dt` is 0 otherwise. */
+MD_INLINE double decay_over(const Thermostat *thermostat, double varied_dt)
+{
+    return varied_dt > 0 && thermostat->tau > 0 ? 1 + growth(-varied_dt / thermostat->tau) : thermostat->decay;
 }
 
 /* The masses of a chain go with the temperature, but must not vanish where a ramp reaches 0. */
@@ -43,8 +60,8 @@ MD_INLINE double chain_mass(const Thermostat *thermostat, double kt, double tau)
 /* A Nosé-Hoover chain over dt (Martyna, Tuckerman, Tobias and Klein, Mol. Phys. 87, 1117, 1996). `rate` holds its
  * thermostats' friction rates, `mass` is a thermostat's for one degree of freedom, and `twice_kinetic` is for one
  * too. */
-MD_INLINE double chain_step(double rate[MD_CHAIN_LENGTH], double mass, double dof, double twice_kinetic, double kt,
-                            double dt)
+MD_INLINE double chain_step(double rate[MD_CHAIN_LENGTH], int links, double mass, double dof, double twice_kinetic,
+                            double kt, double dt)
 {
     const double half_kick = 0.5 * dt / mass;
     double damping[MD_CHAIN_LENGTH], factor = 1;
@@ -58,14 +75,14 @@ MD_INLINE double chain_step(double rate[MD_CHAIN_LENGTH], double mass, double do
             factor = 1 + growth(-dt * rate[0]);
         const double driver =
             k == 0 ? twice_kinetic * factor * factor : (k == 1 ? dof : 1) * mass * rate[k - 1] * rate[k - 1];
-        rate[k] = (rate[k] * damping[k] + half_kick * (driver - kt)) * damping[k];
+        rate[k] = k < links ? (rate[k] * damping[k] + half_kick * (driver - kt)) * damping[k] : 0;
     }
     return factor;
 }
 
 /* The same for the time of `steps` steps. Far from equilibrium a chain is much faster than 1/tau, and goes in parts. */
-MD_INLINE double chain_factor(double rate[MD_CHAIN_LENGTH], double mass, double dof, double twice_kinetic, double kt,
-                              double time, int64_t steps)
+MD_INLINE double chain_factor(double rate[MD_CHAIN_LENGTH], int links, double mass, double dof, double twice_kinetic,
+                              double kt, double time, int64_t steps)
 {
     const double first = fabs(rate[0]) + time / mass * fabs(twice_kinetic - kt);
     const double turn2 = time * time * (dof * first * first + rate[1] * rate[1] + rate[2] * rate[2]);
@@ -73,35 +90,37 @@ MD_INLINE double chain_factor(double rate[MD_CHAIN_LENGTH], double mass, double 
     const double dt = parts == 1 ? time : time / parts;
     double factor = 1;
     for (int part = 0; part < parts; part++)
-        factor *= chain_step(rate, mass, dof, twice_kinetic * factor * factor, kt, dt);
+        factor *= chain_step(rate, links, mass, dof, twice_kinetic * factor * factor, kt, dt);
     return factor;
 }
 
 /* Bussi, Donadio and Parrinello, J. Chem. Phys. 126, 014101 (2007), equation A7. */
-MD_INLINE double bussi_factor(const Thermostat *thermostat, double target_ratio, uint64_t seed, int64_t step)
+MD_INLINE double bussi_factor(const Thermostat *thermostat, double decay, double target_ratio, int64_t step)
 {
-    const double fraction = (1 - thermostat->decay) * target_ratio / thermostat->dof;
-    const double along = sqrt(thermostat->decay) + random_normals(seed, FOR_BUSSI, step, 0).x * sqrt(fraction);
+    const uint64_t seed = thermostat->seed;
+    const double fraction = (1 - decay) * target_ratio / thermostat->dof;
+    const double along = sqrt(decay) + random_normals(seed, FOR_BUSSI, step, 0).x * sqrt(fraction);
     return sqrt(along * along + fraction * random_chi_squared(seed, FOR_BUSSI, step, thermostat->dof - 1));
 }
 
 /* No factor can heat particles at rest, so a stage first gives them a little heat (prepare_thermostat). */
 MD_INLINE double thermostat_factor(MdThermostatKind kind, const Thermostat *thermostat, double chain[MD_CHAIN_LENGTH],
-                                   double twice_kinetic, uint64_t seed, int64_t step, int64_t first_step)
+                                   double twice_kinetic, double varied_dt, int64_t step, int64_t first_step)
 {
     if (!(twice_kinetic > 0 && thermostat->dof > 0))
         return 1;
     const double kt = thermostat_target(thermostat, step - first_step), present = twice_kinetic / thermostat->dof;
+    const double decay = decay_over(thermostat, varied_dt);
     switch (kind) {
     case MD_RESCALE:
         return sqrt(kt / present);
     case MD_BERENDSEN:
-        return sqrt(thermostat->decay + (1 - thermostat->decay) * kt / present);
+        return sqrt(decay + (1 - decay) * kt / present);
     case MD_NOSE_HOOVER:
-        return chain_factor(chain, chain_mass(thermostat, kt, thermostat->tau), thermostat->dof, present, kt,
-                            thermostat->interval, thermostat->every);
+        return chain_factor(chain, thermostat->links, chain_mass(thermostat, kt, thermostat->tau), thermostat->dof,
+                            present, kt, varied_dt > 0 ? varied_dt : thermostat->interval, thermostat->every);
     case MD_BUSSI:
-        return bussi_factor(thermostat, kt / present, seed, step);
+        return bussi_factor(thermostat, decay, kt / present, step);
     default:
         return 1;
     }

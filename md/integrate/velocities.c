@@ -9,7 +9,7 @@
 static double mass_in(const MdSimulation *sim, const MdState *state, int slot)
 {
     const uint32_t particle = state->particle[slot];
-    return md_is_frozen(sim->model, particle) ? 0 : sim->model->system.mass[particle] / sim->scales.mass;
+    return inverse_mass(sim, particle) == 0 ? 0 : sim->model->system.mass[particle] / sim->scales.mass;
 }
 
 static void draw_normals(const MdSimulation *sim, uint32_t draw, MdState *state)
@@ -18,13 +18,14 @@ static void draw_normals(const MdSimulation *sim, uint32_t draw, MdState *state)
     for (int slot = 0; slot < sim->count; slot++) {
         const Vec3 normals = random_normals(noise_seed(sim), FOR_VELOCITIES + draw, 0,
                                             (uint32_t)sim->model->system.first + state->particle[slot]);
-        const Vec3 v = scaled(normals, sqrtf(inverse_mass(sim, state->particle[slot])));
+        const Vec3 v = along_axes(~md_frozen_axes(sim->model, state->particle[slot]),
+                                  scaled(normals, sqrtf(inverse_mass(sim, state->particle[slot]))));
         memcpy(state->velocity[slot], &v, sizeof v);
     }
 }
 
 typedef struct {
-    double momentum[3], mass, twice_kinetic;
+    double momentum[3], mass[3], twice_kinetic;
 } Moments;
 
 /* Over all ranks. */
@@ -33,12 +34,13 @@ static bool sum_moments(const MdSimulation *sim, const MdState *state, Moments *
     *sum = (Moments){0};
     for (int slot = 0; slot < sim->count; slot++) {
         const double mass = mass_in(sim, state, slot);
+        const unsigned frozen = md_frozen_axes(sim->model, state->particle[slot]);
         for (int axis = 0; axis < 3; axis++) {
             const double v = state->velocity[slot][axis];
             sum->momentum[axis] += mass * v;
             sum->twice_kinetic += mass * v * v;
+            sum->mass[axis] += frozen >> axis & 1 ? 0 : mass;
         }
-        sum->mass += mass;
     }
     return md_comm_combine(comm_of(sim), MD_SUM, (double *)sum, sizeof *sum / sizeof(double), err);
 }
@@ -50,10 +52,10 @@ static bool bring_to_temperature(const MdSimulation *sim, double kt, MdState *st
         return false;
 
     /* One particle alone has no motion but that of its centre of mass, and one tied to a frozen one may not drift. */
-    const bool may_drift = sim->mobile > 1 && (!has_frozen(sim) || !sim->setup.integrator.constrains);
+    const bool may_drift = sim->mobile - sim->moved > 1 && (!has_frozen(sim) || !sim->setup.integrator.constrains);
     double drift[3] = {0, 0, 0}, twice_kinetic = sum.twice_kinetic;
     for (int axis = 0; may_drift && axis < 3; axis++) {
-        drift[axis] = sum.momentum[axis] / sum.mass;
+        drift[axis] = sum.mass[axis] > 0 ? sum.momentum[axis] / sum.mass[axis] : 0;
         twice_kinetic -= drift[axis] * sum.momentum[axis];
     }
     const double factor = twice_kinetic > 0 ? sqrt(sim->dof * kt / twice_kinetic) : 0;
@@ -66,6 +68,12 @@ static bool bring_to_temperature(const MdSimulation *sim, double kt, MdState *st
 static bool obey_constraints(MdSimulation *sim, MdState *state, MdError *err)
 {
     return !sim->setup.integrator.constrains || satisfy_constraints(sim, state, err);
+}
+
+static bool reload_velocities(MdSimulation *sim, MdState *state, MdError *err)
+{
+    return obey_constraints(sim, state, err) && convert_velocities(sim, 0, state, err) &&
+           load_state(sim, state, false, err);
 }
 
 static bool draw_velocities(MdSimulation *sim, double kt, uint32_t draw, MdState *state, MdError *err)
@@ -106,6 +114,20 @@ bool prepare_particles(MdSimulation *sim, double temperature, uint32_t draw, dou
     return prepared;
 }
 
+bool kick_group(MdSimulation *sim, const MdGroupVelocity *kick, MdError *err)
+{
+    double v[3];
+    rotate(sim->rotation, kick->velocity, 1 / sim->scales.speed, v);
+    MdState state = {0};
+    const bool read = md_read_state(sim, 0, &state, err);
+    for (int slot = 0; read && slot < sim->count; slot++)
+        for (int axis = 0; axis < 3 && kick->member[state.particle[slot]]; axis++)
+            state.velocity[slot][axis] += (float)v[axis];
+    const bool kicked = read && reload_velocities(sim, &state, err);
+    md_state_free(&state);
+    return kicked;
+}
+
 bool hold_velocities(MdSimulation *sim, MdError *err)
 {
     if (sim->fire.dt > 0)
@@ -119,10 +141,39 @@ bool hold_velocities(MdSimulation *sim, MdError *err)
     return held;
 }
 
-static bool scales_velocities(const MdSimulation *sim)
+/* Adds heat to a thermostat's group, and keeps what motion it has. */
+static bool stir(MdSimulation *sim, const MdThermostat *thermostat, double kt, MdError *err)
 {
-    const Thermostat *thermostat = &sim->setup.coupling.thermostat;
-    return thermostat->kind != MD_NO_THERMOSTAT && thermostat->kind != MD_LANGEVIN && thermostat->dof > 0;
+    MdState state = {0};
+    const bool read = md_read_state(sim, 0, &state, err);
+    MdState heat = state; /* The same slots, with other velocities. */
+    heat.velocity = read ? md_allocate(sim->count, sizeof *heat.velocity, "velocities", err) : NULL;
+    bool stirred = heat.velocity && draw_velocities(sim, kt, (uint32_t)sim->progress.stage + 1, &heat, err);
+    for (int slot = 0; stirred && slot < sim->count; slot++)
+        for (int axis = 0; axis < 3 && (!thermostat->member || thermostat->member[state.particle[slot]]); axis++)
+            state.velocity[slot][axis] += thermostat->ignored_axes >> axis & 1 ? 0 : heat.velocity[slot][axis];
+    stirred = stirred && reload_velocities(sim, &state, err);
+    free(heat.velocity);
+    md_state_free(&state);
+    return stirred;
+}
+
+/* Of what a thermostat acts on, without fetching it. It leaves out the mass, and momentum that is not conserved. */
+static bool sum_moments_in_place(MdSimulation *sim, int which, Moments *sum, MdError *err)
+{
+    const Coupling *coupling = &sim->setup.coupling;
+    double sums[STEP_SUMS];
+    if (!ensure_forces(sim, false, err))
+        return false;
+    sim->backend->ops->run(sim->backend, &(StepOp){.kind = STEP_SUM}, sim->progress.step);
+    sim->backend->ops->read_sums(sim->backend, sums);
+    *sum = (Moments){.twice_kinetic = coupling->has_groups ? sums[SUM_BY_THERMOSTAT + which] : 0};
+    for (int axis = 0; axis < 3 && !coupling->has_groups; axis++)
+        if (coupling->thermostats[which].axes >> axis & 1) {
+            sum->momentum[axis] = coupling->kept_axes >> axis & 1 ? sums[SUM_MOMENTUM + axis] : 0;
+            sum->twice_kinetic += sums[SUM_KINETIC + axis];
+        }
+    return md_comm_combine(comm_of(sim), MD_SUM, (double *)sum, sizeof *sum / sizeof(double), err);
 }
 
 /* Twice the kinetic energy of the centre of mass, where the thermostat leaves that out. */
@@ -131,64 +182,33 @@ static double twice_drift_energy(const MdSimulation *sim, const Moments *sum)
     return dot3(sum->momentum, sum->momentum) * sim->setup.coupling.inverse_mass;
 }
 
-/* Adds heat to the thermostat's group, and keeps what motion it has. */
-static bool stir(MdSimulation *sim, double kt, MdError *err)
+/* A trace of heat lets a thermostat warm its particles at its own pace. A chain would overshoot many times over. */
+static bool prepare_thermostat(MdSimulation *sim, int which, bool may_stir, Moments *sum, MdError *err)
 {
-    const uint8_t *member = present_stage(sim)->thermostat.member;
-    MdState state = {0};
-    const bool read = md_read_state(sim, 0, &state, err);
-    MdState heat = state; /* The same slots, with other velocities. */
-    heat.velocity = read ? md_allocate(sim->count, sizeof *heat.velocity, "velocities", err) : NULL;
-    bool stirred = heat.velocity && draw_velocities(sim, kt, (uint32_t)sim->progress.stage + 1, &heat, err);
-    for (int slot = 0; stirred && slot < sim->count; slot++)
-        for (int axis = 0; axis < 3 && (!member || member[state.particle[slot]]); axis++)
-            state.velocity[slot][axis] += heat.velocity[slot][axis];
-    stirred = stirred && obey_constraints(sim, &state, err) && convert_velocities(sim, 0, &state, err) &&
-              load_state(sim, &state, false, err);
-    free(heat.velocity);
-    md_state_free(&state);
-    return stirred;
-}
-
-/* Of the thermostat's group, without fetching it. It leaves out the mass, and for a part of all the momentum. */
-static bool sum_moments_in_place(MdSimulation *sim, Moments *sum, MdError *err)
-{
-    double sums[STEP_SUMS];
-    if (!ensure_forces(sim, false, err))
+    const Thermostat *thermostat = &sim->setup.coupling.thermostats[which];
+    if (!scales_velocities(thermostat->kind) || !(thermostat->dof > 0))
+        return true;
+    if (!sum_moments_in_place(sim, which, sum, err))
         return false;
-    sim->backend->ops->run(sim->backend, &(StepOp){.kind = STEP_SUM}, sim->progress.step);
-    sim->backend->ops->read_sums(sim->backend, sums);
-    *sum = (Moments){0};
-    for (int axis = 0; axis < 3; axis++) {
-        sum->momentum[axis] = sim->setup.integrator.has_group ? 0 : sums[SUM_MOMENTUM + axis];
-        sum->twice_kinetic += sums[SUM_KINETIC + axis];
-    }
-    return md_comm_combine(comm_of(sim), MD_SUM, (double *)sum, sizeof *sum / sizeof(double), err);
+    const double kt = thermostat_target(thermostat, 1), trace = 1e-3 * kt, rounding = 1e-6 * sum->twice_kinetic;
+    const bool is_at_rest =
+        sum->twice_kinetic - twice_drift_energy(sim, sum) - rounding < 0.1 * trace * thermostat->dof;
+    return !(may_stir && kt > 0 && is_at_rest) ||
+           (stir(sim, &present_stage(sim)->thermostats[which], thermostat->kind == MD_NOSE_HOOVER ? kt : trace, err) &&
+            sum_moments_in_place(sim, which, sum, err));
 }
 
-static void note_drift(MdSimulation *sim, const Moments *sum, bool may_be_noise)
-{
-    /* In units of kT. Thermal motion puts over 30 into three degrees of freedom once in a million times; rounding gives
-     * far less. */
-    const double least = may_be_noise ? 30 : 1e-4;
-    const bool is_real = twice_drift_energy(sim, sum) * sim->dof > least * sum->twice_kinetic;
-    for (int axis = 0; axis < 3; axis++)
-        sim->control.baths.drift[axis] = is_real ? sum->momentum[axis] * sim->setup.coupling.inverse_mass : 0;
-}
-
-bool prepare_thermostat(MdSimulation *sim, bool may_stir, bool drift_may_be_noise, MdError *err)
+bool prepare_thermostats(MdSimulation *sim, bool may_stir, bool drift_may_be_noise, MdError *err)
 {
     Moments sum = {0};
-    if (scales_velocities(sim) && !sum_moments_in_place(sim, &sum, err))
-        return false;
-    /* A trace of heat lets a thermostat warm the system at its own pace. A chain would overshoot many times over. */
-    const Thermostat *thermostat = &sim->setup.coupling.thermostat;
-    const double kt = thermostat_target(thermostat, 1), trace = 1e-3 * kt, rounding = 1e-6 * sum.twice_kinetic;
-    const bool is_at_rest =
-        sum.twice_kinetic - twice_drift_energy(sim, &sum) - rounding < 0.1 * trace * thermostat->dof;
-    if (may_stir && scales_velocities(sim) && kt > 0 && is_at_rest &&
-        !(stir(sim, thermostat->kind == MD_NOSE_HOOVER ? kt : trace, err) && sum_moments_in_place(sim, &sum, err)))
-        return false;
-    note_drift(sim, &sum, drift_may_be_noise);
+    for (int k = 0; k < sim->setup.coupling.thermostat_count; k++)
+        if (!prepare_thermostat(sim, k, may_stir, &sum, err))
+            return false;
+    /* In units of kT. Thermal motion puts over 30 into three degrees of freedom once in a million times; rounding gives
+     * far less. */
+    const double least = drift_may_be_noise ? 30 : 1e-4;
+    const bool is_real = twice_drift_energy(sim, &sum) * sim->dof > least * sum.twice_kinetic;
+    for (int axis = 0; axis < 3; axis++)
+        sim->control.baths.drift[axis] = is_real ? sum.momentum[axis] * sim->setup.coupling.inverse_mass : 0;
     return true;
 }

@@ -11,6 +11,7 @@
 /* What stays the same throughout a stage. */
 typedef struct {
     float dt;
+    float max_move;             /* Above 0, `dt` is only the longest step, and the control has the present one. */
     float largest_acceleration; /* Beyond it, the run has blown up. */
     bool reflects[3], any_wall;
     bool constrains; /* Constraints then come between the opening kick and the drift. */
@@ -19,12 +20,20 @@ typedef struct {
     Vec3 magnetic;                      /* The applied q B, for a fixed-point charge of 1. */
     double inverse_c, signal_inverse_c; /* The first is 0 unless the stage is relativistic. */
     bool sums_dipole;                   /* A box that changes in a field does work on it. */
-    bool has_group;                     /* The thermostat acts on only some particles. */
+    bool shears;                        /* The tilts change. */
+
+    bool has_groups;     /* Otherwise there is at most one thermostat, for all particles. */
+    uint32_t group_axes; /* Three bits for each thermostat. */
 } Integrator;
 
-MD_INLINE Vec4 half_kick(const Integrator *integrator, Vec4 velocity, Vec3 force, float dither)
+MD_INLINE float step_length(const Integrator *integrator, const Control *control)
 {
-    return vec4(dithered_plus(velocity.xyz, scaled(force, 0.5F * integrator->dt * velocity.w), dither), velocity.w);
+    return integrator->max_move > 0 ? control->dt : integrator->dt;
+}
+
+MD_INLINE Vec4 half_kick(float dt, Vec4 velocity, Vec3 force, float dither)
+{
+    return vec4(dithered_plus(velocity.xyz, scaled(force, 0.5F * dt * velocity.w), dither), velocity.w);
 }
 
 /* q B */
@@ -40,15 +49,11 @@ MD_INLINE bool has_blown_up(const Integrator *integrator, Vec3 force, float inve
     return !(dot(acceleration, acceleration) <= integrator->largest_acceleration * integrator->largest_acceleration);
 }
 
-MD_INLINE Vec3 changed(Vec3 v, Vec3 change, Vec3 shift, float dither)
-{
-    return dithered_plus(
-        v, vec3(madd(v.x, change.x, shift.x), madd(v.y, change.y, shift.y), madd(v.z, change.z, shift.z)), dither);
-}
+enum { NO_THERMOSTAT = -1 };
 
-MD_INLINE bool is_in_bath(const Particles *p, const Integrator *integrator, int slot)
+MD_INLINE int thermostat_of(const Particles *p, const Integrator *integrator, int slot)
 {
-    return !integrator->has_group || p->in_bath[slot];
+    return integrator->has_groups ? number_in(p->roles[slot], THERMOSTAT_FIELD) : 0;
 }
 
 /* Mirrors a move, in quanta, and the velocity in each wall that the move would cross. True if it met one. */
@@ -89,9 +94,9 @@ MD_INLINE uint32_t whole_quanta(float quanta, float dither)
 }
 
 /* In quanta. */
-MD_INLINE Vec3 move_at(const Control *control, const Integrator *integrator, Vec3 velocity)
+MD_INLINE Vec3 move_at(const Control *control, float dt, Vec3 velocity)
 {
-    return transform(&control->to_quanta, true, scaled(velocity, integrator->dt));
+    return transform(&control->to_quanta, true, scaled(velocity, dt));
 }
 
 MD_INLINE bool position_can_follow(Vec3 move)
@@ -107,12 +112,12 @@ MD_INLINE FixedPosition moved_by(FixedPosition position, Vec3 move, float dither
 
 /* Moves a particle on from where it stands at `step`, at a mean velocity, and stores its last one. */
 MD_INLINE void drift_at(const Particles *p, Control *control, const Integrator *integrator, int64_t step, int slot,
-                        Vec3 mean, Vec4 velocity)
+                        float dt, Vec3 mean, Vec4 velocity)
 {
     FixedPosition position = p->position[slot];
-    Vec3 move = move_at(control, integrator, mean);
+    Vec3 move = move_at(control, dt, mean);
     /* In a tilted box, one wall can throw a particle through another. */
-    for (int round = 0; integrator->any_wall && round < MOST_BOUNCES; round++)
+    for (int round = 0; integrator->any_wall && velocity.w > 0 && round < MOST_BOUNCES; round++)
         if (!reflect(p, control, integrator, slot, &move, &velocity.xyz) || !is_tilted(&control->metric))
             break;
 
@@ -132,14 +137,15 @@ MD_INLINE void drift_at(const Particles *p, Control *control, const Integrator *
 MD_INLINE void drift(const Particles *p, Control *control, const Integrator *integrator, int64_t step, int slot,
                      Vec4 velocity)
 {
-    drift_at(p, control, integrator, step, slot, velocity.xyz, velocity);
+    drift_at(p, control, integrator, step, slot, step_length(integrator, control), velocity.xyz, velocity);
 }
 
 /* What thermostat and barostat do between two force evaluations. */
 enum {
-    THERMOSTAT_ACTS = 1,
-    BOX_HAS_MOVED = 2, /* In the step that closes. */
-    BOX_WILL_MOVE = 4, /* In the next. */
+    IS_SUMMED = 1,       /* They get new sums. */
+    BOX_HAS_MOVED = 2,   /* In the step that closes. */
+    BOX_WILL_MOVE = 4,   /* In the next. */
+    THERMOSTAT_ACTS = 8, /* The first; each further one has the next bit. */
 };
 
 /* Between two force evaluations, one step closes and the next opens. This says which of the two to do. */
@@ -149,18 +155,45 @@ typedef struct {
     unsigned due;
 } StepHalves;
 
-/* A velocity after the closing kick, with what thermostat and barostat have decided. */
+MD_INLINE Vec3 changed(Vec3 v, Vec3 change, Vec3 shift, float dither)
+{
+    return dithered_plus(
+        v, vec3(madd(v.x, change.x, shift.x), madd(v.y, change.y, shift.y), madd(v.z, change.z, shift.z)), dither);
+}
+
+/* Velocities are those relative to the flow, which a particle leaves behind as it crosses it (SLLOD). */
+MD_INLINE Vec3 shift_by_shear(const Particles *p, const Integrator *integrator, const Vec3 *shear, int slot, Vec3 v)
+{
+    if (!integrator->shears)
+        return vec3(0, 0, 0);
+    return along_axes(free_axes(p, slot), vec3(madd(shear->x, v.y, shear->y * v.z), shear->z * v.z, 0));
+}
+
+MD_INLINE Vec3 closing_change_of(const Particles *p, const Control *control, const Integrator *integrator, int slot)
+{
+    const Vec3 change = control->closing_change;
+    const int k = integrator->has_groups ? thermostat_of(p, integrator, slot) : NO_THERMOSTAT;
+    if (k == NO_THERMOSTAT)
+        return change;
+    return plus_scaled(change, control->group_change[k],
+                       along_axes(integrator->group_axes >> 3 * k, plus(change, vec3(1, 1, 1))));
+}
+
+/* A velocity after the closing kick, with what thermostats and barostat have decided. */
 MD_INLINE Vec4 coupled_velocity(const Particles *p, const Control *control, const Integrator *integrator,
                                 StepHalves halves, int slot)
 {
     const int64_t step = step_of_run(control, halves.step);
-    Vec4 velocity = p->velocity[slot];
+    const Vec4 before = p->velocity[slot];
+    Vec3 v = before.xyz;
     if (halves.closes)
-        velocity.xyz = changed(velocity.xyz, control->closing_change[is_in_bath(p, integrator, slot) ? 0 : 1],
-                               control->closing_shift, scrambled_dither_at(step));
+        v = changed(v, closing_change_of(p, control, integrator, slot),
+                    plus(control->closing_shift, shift_by_shear(p, integrator, &control->closing_shear, slot, v)),
+                    scrambled_dither_at(step));
     if (halves.opens && halves.due & BOX_WILL_MOVE)
-        velocity.xyz = changed(velocity.xyz, control->opening_change, vec3(0, 0, 0), dither_at(step, true));
-    return velocity;
+        v = changed(v, control->opening_change, shift_by_shear(p, integrator, &control->opening_shear, slot, v),
+                    dither_at(step, true));
+    return vec4(before.w > 0 ? v : before.xyz, before.w);
 }
 
 /* The same after the opening half kick, unless Vay's kernel gives that. */
@@ -171,7 +204,8 @@ MD_INLINE Vec4 opening_velocity(const Particles *p, Control *control, const Inte
     if (has_blown_up(integrator, force.xyz, velocity.w))
         raise_fault(control, FAULT_FORCE, halves.step);
     else if (!integrator->pushes)
-        return half_kick(integrator, velocity, force.xyz, dither_at(step_of_run(control, halves.step), true));
+        return half_kick(step_length(integrator, control), velocity, force.xyz,
+                         dither_at(step_of_run(control, halves.step), true));
     return velocity;
 }
 
@@ -190,9 +224,8 @@ MD_INLINE void scale_and_open(const Particles *p, Control *control, const Integr
 MD_INLINE void drift_alone(const Particles *p, Control *control, const Integrator *integrator, int64_t step, int slot)
 {
     const Vec4 velocity = p->velocity[slot];
-    Integrator slowed = *integrator;
-    slowed.dt = (float)(integrator->dt / gamma_of(widened(velocity.xyz), integrator->inverse_c));
-    drift(p, control, &slowed, step, slot, velocity);
+    const float slowed = (float)(integrator->dt / gamma_of(widened(velocity.xyz), integrator->inverse_c));
+    drift_at(p, control, integrator, step, slot, slowed, velocity.xyz, velocity);
 }
 
 /* One move of the minimiser, whose particles all have unit mass. */
@@ -212,9 +245,7 @@ MD_INLINE void descend(const Particles *p, Control *control, const Integrator *i
         if (speed > descent.largest_speed)
             v = scaled(v, (float)(descent.largest_speed / speed));
     }
-    Integrator at_its_pace = *integrator;
-    at_its_pace.dt = descent.dt;
-    drift(p, control, &at_its_pace, step, slot, vec4(v, old.w));
+    drift_at(p, control, integrator, step, slot, descent.dt, v, vec4(v, old.w));
 }
 
 #endif

@@ -14,10 +14,10 @@ MD_INLINE bool drift_columns(Control *control, const Particles *p, const Integra
     Columns position, built, next;
     load_columns(&p->position[block.first], &position);
     load_columns(&p->built[block.first], &built);
-    const float dither = dither_at(step_of_run(control, step), true);
+    const float dither = dither_at(step_of_run(control, step), true), dt = step_length(integrator, control);
     int mark[BLOCK], highest = 0, all_follow = 1;
     for (int k = 0; k < BLOCK; k++) {
-        const Vec3 move = move_at(control, integrator, vec4_at(velocity, k).xyz);
+        const Vec3 move = move_at(control, dt, vec4_at(velocity, k).xyz);
         const bool follows = position_can_follow(move);
         all_follow &= follows;
         /* A longer move might not fit an integer. */
@@ -65,12 +65,13 @@ MD_INLINE bool close_and_open_at_once(Control *control, const Particles *p, cons
             set_vec4(&force, k, vec4(plus(vec4_at(&force, k).xyz, vec4_at(&stored, k).xyz), 0));
     }
     const int64_t step = step_of_run(control, pass->step);
+    const float dt = step_length(integrator, control);
     int any_blown_up = 0;
     for (int k = 0; k < BLOCK; k++) {
         const Vec3 f = vec4_at(&force, k).xyz;
-        const Vec4 closed = half_kick(integrator, vec4_at(&velocity, k), f, dither_at(step, false));
+        const Vec4 closed = half_kick(dt, vec4_at(&velocity, k), f, dither_at(step, false));
         any_blown_up |= has_blown_up(integrator, f, closed.w);
-        set_vec4(&velocity, k, half_kick(integrator, closed, f, dither_at(step, true)));
+        set_vec4(&velocity, k, half_kick(dt, closed, f, dither_at(step, true)));
     }
     return !any_blown_up && drift_columns(control, p, integrator, pass->step, block, &velocity);
 }

@@ -3,9 +3,7 @@
  *     sum     = product {("+" | "-") product}
  *     product = signed {("*" | "/") signed}
  *     signed  = ("+" | "-") signed | operand ["^" signed]
- *     operand = number | name | function "(" sum ")" | "(" sum ")"
- *
- * Evaluation carries each value together with its derivative by r, so the force is exact. */
+ *     operand = number | name | function "(" sum ["," sum] ")" | "(" sum ")" */
 #include "md/model/expression.h"
 
 #include <locale.h>
@@ -18,45 +16,35 @@
 #include "md/model/memory.h"
 #include "md/model/system.h"
 
-enum { MAX_NODES = 1024, MAX_NESTING = 64, NO_NODE = -1 };
-
-typedef enum {
-    EXP,
-    LOG,
-    SQRT,
-    SIN,
-    COS,
-    TANH,
-    ERFC,
-    NEGATE,
-    ADD,
-    SUBTRACT,
-    MULTIPLY,
-    DIVIDE,
-    POWER,
-    NUMBER,
-    PARAMETER,
-    DISTANCE
-} Operation;
+enum { MAX_NESTING = 64, NO_NODE = -1 };
 
 static const char *const FUNCTION_NAMES[] = {
-    [EXP] = "exp", [LOG] = "log", [SQRT] = "sqrt", [SIN] = "sin", [COS] = "cos", [TANH] = "tanh", [ERFC] = "erfc"};
+    [MD_EXP] = "exp",   [MD_LOG] = "log", [MD_SQRT] = "sqrt", [MD_SIN] = "sin", [MD_COS] = "cos", [MD_TANH] = "tanh",
+    [MD_ERFC] = "erfc", [MD_ABS] = "abs", [MD_STEP] = "step", [MD_MIN] = "min", [MD_MAX] = "max"};
 
+/* What a formula may use. A pair energy becomes a spline, so it gets only the smooth functions. */
 typedef struct {
-    Operation operation;
-    int left, right; /* Earlier nodes. For PARAMETER, `left` is its place among the names. */
-    double number;
-} Node;
+    const char *variables[MD_VARIABLE_M + 2];
+    MdOperation last_function;
+    const char *functions;
+} Vocabulary;
+
+static const Vocabulary OF_PAIRS = {{"r"}, MD_ERFC, "exp, log, sqrt, sin, cos, tanh, erfc"};
+static const Vocabulary OF_EXTERNALS = {{"x", "y", "z", "dx", "dy", "dz", "t", "q", "m"},
+                                        MD_MAX,
+                                        "exp, log, sqrt, sin, cos, tanh, erfc, abs, step, min, max"};
 
 struct MdExpression {
     int node_count, parameter_count;
-    Node nodes[MAX_NODES];
+    unsigned variables;
+    MdNode nodes[MD_MAX_NODES];
     char names[MD_MAX_PARAMETERS][MD_NAME_CAPACITY];
 };
 
 /* The parse_ functions return the node that holds their result, or NO_NODE after a mistake. */
 typedef struct {
     const char *text, *at;
+    const Vocabulary *vocabulary;
     int nesting;
     MdExpression *expression;
     MdError *err;
@@ -94,20 +82,20 @@ static bool is_letter(char c)
     return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_';
 }
 
-static int add_node(Parser *parser, Node node)
+static int add_node(Parser *parser, MdNode node)
 {
     MdExpression *expression = parser->expression;
     if (node.left == NO_NODE || node.right == NO_NODE)
         return NO_NODE;
-    if (expression->node_count == MAX_NODES)
-        return mistake(parser, parser->at, "more than %d numbers, names and operations; use a table", MAX_NODES);
+    if (expression->node_count == MD_MAX_NODES)
+        return mistake(parser, parser->at, "more than %d numbers, names and operations; use a table", MD_MAX_NODES);
     expression->nodes[expression->node_count] = node;
     return expression->node_count++;
 }
 
-static int add_operation(Parser *parser, Operation operation, int left, int right)
+static int add_operation(Parser *parser, MdOperation operation, int left, int right)
 {
-    return add_node(parser, (Node){.operation = operation, .left = left, .right = right});
+    return add_node(parser, (MdNode){.operation = operation, .left = left, .right = right});
 }
 
 static int parse_number(Parser *parser)
@@ -124,7 +112,7 @@ static int parse_number(Parser *parser)
     if (!isfinite(number))
         return mistake(parser, start, "the number is too large");
     parser->at = end;
-    return add_node(parser, (Node){.operation = NUMBER, .number = number});
+    return add_node(parser, (MdNode){.operation = MD_NUMBER, .number = number});
 }
 
 static int parse_sum(Parser *parser);
@@ -138,12 +126,20 @@ static int unexpected(Parser *parser, const char *closing)
     return mistake(parser, parser->at, "expected one of + - * / ^ or %s", closing);
 }
 
-static int parse_brackets(Parser *parser)
+/* `second`, unless it is NULL, receives the sum after a comma. */
+static int parse_brackets(Parser *parser, int *second)
 {
     const char *opening = parser->at++;
     const int inner = parse_sum(parser);
     if (inner == NO_NODE)
         return NO_NODE;
+    if (second) {
+        if (peek(parser) != ',')
+            return unexpected(parser, "',' and a second argument");
+        parser->at++;
+        if ((*second = parse_sum(parser)) == NO_NODE)
+            return NO_NODE;
+    }
     if (peek(parser) == '\0')
         return mistake(parser, opening, "this '(' is never closed");
     if (peek(parser) != ')')
@@ -162,7 +158,7 @@ static int add_parameter(Parser *parser, const char *name, const char *at)
         return mistake(parser, at, "more than %d parameters; write some as numbers", MD_MAX_PARAMETERS);
     if (k == expression->parameter_count)
         snprintf(expression->names[expression->parameter_count++], MD_NAME_CAPACITY, "%s", name);
-    return add_node(parser, (Node){.operation = PARAMETER, .left = k});
+    return add_node(parser, (MdNode){.operation = MD_PARAMETER, .left = k});
 }
 
 static int parse_name(Parser *parser)
@@ -175,19 +171,24 @@ static int parse_name(Parser *parser)
     char name[MD_NAME_CAPACITY] = {0};
     memcpy(name, start, (size_t)(parser->at - start));
 
-    for (int function = EXP; function <= ERFC; function++) {
-        if (strcmp(name, FUNCTION_NAMES[function]) != 0)
+    const Vocabulary *known = parser->vocabulary;
+    for (MdOperation function = 0; function <= known->last_function; function++) {
+        if (!FUNCTION_NAMES[function] || strcmp(name, FUNCTION_NAMES[function]) != 0)
             continue;
         if (peek(parser) != '(')
             return mistake(parser, start, "%s is a function; write %s(...)", name, name);
-        const int argument = parse_brackets(parser);
-        return add_operation(parser, (Operation)function, argument, argument);
+        int second = 0;
+        const int first = parse_brackets(parser, function > MD_NEGATE ? &second : NULL);
+        return add_operation(parser, function, first, second);
     }
     if (peek(parser) == '(')
-        return mistake(parser, start,
-                       "%s is not a function (exp, log, sqrt, sin, cos, tanh, erfc); write a product with '*'", name);
-    return strcmp(name, "r") == 0 ? add_node(parser, (Node){.operation = DISTANCE})
-                                  : add_parameter(parser, name, start);
+        return mistake(parser, start, "%s is not a function (%s); write a product with '*'", name, known->functions);
+    for (int k = 0; known->variables[k]; k++)
+        if (strcmp(name, known->variables[k]) == 0) {
+            parser->expression->variables |= 1U << k;
+            return add_node(parser, (MdNode){.operation = MD_VARIABLE, .left = k});
+        }
+    return add_parameter(parser, name, start);
 }
 
 static int parse_operand(Parser *parser)
@@ -198,7 +199,7 @@ static int parse_operand(Parser *parser)
     if (is_letter(c))
         return parse_name(parser);
     if (c == '(')
-        return parse_brackets(parser);
+        return parse_brackets(parser, NULL);
     if (c == '*' && parser->at > parser->text && parser->at[-1] == '*')
         return mistake(parser, parser->at - 1, "write a power with '^'");
     return mistake(parser, parser->at, "expected a number, a name or '('%s", c & 0x80 ? ", in plain ASCII" : "");
@@ -216,12 +217,12 @@ static int parse_signed(Parser *parser)
         parser->at++;
         node = parse_signed(parser);
         if (sign == '-')
-            node = add_operation(parser, NEGATE, node, node);
+            node = add_operation(parser, MD_NEGATE, node, node);
     } else {
         node = parse_operand(parser);
         if (node != NO_NODE && peek(parser) == '^') {
             parser->at++;
-            node = add_operation(parser, POWER, node, parse_signed(parser));
+            node = add_operation(parser, MD_POWER, node, parse_signed(parser));
         }
     }
     parser->nesting--;
@@ -232,7 +233,7 @@ static int parse_product(Parser *parser)
 {
     int node = parse_signed(parser);
     while (node != NO_NODE && (peek(parser) == '*' || peek(parser) == '/')) {
-        const Operation operation = *parser->at++ == '*' ? MULTIPLY : DIVIDE;
+        const MdOperation operation = *parser->at++ == '*' ? MD_MULTIPLY : MD_DIVIDE;
         node = add_operation(parser, operation, node, parse_signed(parser));
     }
     return node;
@@ -242,18 +243,18 @@ static int parse_sum(Parser *parser)
 {
     int node = parse_product(parser);
     while (node != NO_NODE && (peek(parser) == '+' || peek(parser) == '-')) {
-        const Operation operation = *parser->at++ == '+' ? ADD : SUBTRACT;
+        const MdOperation operation = *parser->at++ == '+' ? MD_ADD : MD_SUBTRACT;
         node = add_operation(parser, operation, node, parse_product(parser));
     }
     return node;
 }
 
-MdExpression *md_expression_parse(const char *text, MdError *err)
+static MdExpression *parse(const char *text, const Vocabulary *vocabulary, MdError *err)
 {
     MdExpression *expression = md_allocate(1, sizeof *expression, "an expression", err);
     if (!expression)
         return NULL;
-    Parser parser = {.text = text, .at = text, .expression = expression, .err = err};
+    Parser parser = {.text = text, .at = text, .vocabulary = vocabulary, .expression = expression, .err = err};
     if (parse_sum(&parser) != NO_NODE) {
         if (peek(&parser) == '\0')
             return expression;
@@ -264,6 +265,16 @@ MdExpression *md_expression_parse(const char *text, MdError *err)
     }
     free(expression);
     return NULL;
+}
+
+MdExpression *md_expression_parse(const char *text, MdError *err)
+{
+    return parse(text, &OF_PAIRS, err);
+}
+
+MdExpression *md_expression_parse_external(const char *text, MdError *err)
+{
+    return parse(text, &OF_EXTERNALS, err);
 }
 
 void md_expression_free(MdExpression *expression)
@@ -281,73 +292,13 @@ const char *md_expression_parameter_name(const MdExpression *expression, int k)
     return expression->names[k];
 }
 
-typedef struct {
-    double value, slope;
-} Dual;
-
-/* The chain rule. A constant stays one even where the outer slope is not finite, as in sqrt(0) or (-2)^3. */
-static double chain(double outer_slope, double inner_slope)
+unsigned md_expression_variables(const MdExpression *expression)
 {
-    return inner_slope == 0 ? 0 : outer_slope * inner_slope;
+    return expression->variables;
 }
 
-static Dual power(Dual base, Dual exponent)
+const MdNode *md_expression_nodes(const MdExpression *expression, int *count)
 {
-    const double value = pow(base.value, exponent.value);
-    const double by_base = chain(pow(base.value, exponent.value - 1), exponent.value);
-    const double by_exponent = chain(log(base.value), value);
-    return (Dual){value, chain(by_base, base.slope) + chain(by_exponent, exponent.slope)};
-}
-
-static Dual apply(Operation operation, Dual a, Dual b)
-{
-    const double x = a.value, y = b.value;
-    switch (operation) {
-    case EXP:
-        return (Dual){exp(x), chain(exp(x), a.slope)};
-    case LOG:
-        return (Dual){log(x), chain(1 / x, a.slope)};
-    case SQRT:
-        return (Dual){sqrt(x), chain(0.5 / sqrt(x), a.slope)};
-    case SIN:
-        return (Dual){sin(x), cos(x) * a.slope};
-    case COS:
-        return (Dual){cos(x), -sin(x) * a.slope};
-    case TANH:
-        return (Dual){tanh(x), a.slope / (cosh(x) * cosh(x))};
-    case ERFC:
-        return (Dual){erfc(x), -M_2_SQRTPI * exp(-x * x) * a.slope};
-    case NEGATE:
-        return (Dual){-x, -a.slope};
-    case ADD:
-        return (Dual){x + y, a.slope + b.slope};
-    case SUBTRACT:
-        return (Dual){x - y, a.slope - b.slope};
-    case MULTIPLY:
-        return (Dual){x * y, a.slope * y + x * b.slope};
-    case DIVIDE:
-        return (Dual){x / y, (a.slope - x / y * b.slope) / y};
-    default:
-        return power(a, b);
-    }
-}
-
-void md_expression_evaluate(const MdExpression *expression, const double *parameters, double r, double *value,
-                            double *slope)
-{
-    Dual results[MAX_NODES], result = {0};
-    for (int k = 0; k < expression->node_count; k++) {
-        const Node *node = &expression->nodes[k];
-        if (node->operation == NUMBER)
-            result = (Dual){node->number, 0};
-        else if (node->operation == PARAMETER)
-            result = (Dual){parameters[node->left], 0};
-        else if (node->operation == DISTANCE)
-            result = (Dual){r, 1};
-        else /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): operands are earlier nodes. */
-            result = apply(node->operation, results[node->left], results[node->right]);
-        results[k] = result;
-    }
-    *value = result.value;
-    *slope = result.slope;
+    *count = expression->node_count;
+    return expression->nodes;
 }

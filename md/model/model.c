@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "md/model/expression.h"
+
 const char *const MD_THERMOSTAT_NAMES[] = {"", "rescale", "berendsen", "nose-hoover", "bussi", "langevin", NULL};
 
 int64_t md_particles_at(const MdModel *model, int64_t step)
@@ -12,6 +14,15 @@ int64_t md_particles_at(const MdModel *model, int64_t step)
         count +=
             emission->emitters[k].per_step * (step < emission->emitters[k].until ? step : emission->emitters[k].until);
     return count;
+}
+
+static void free_drives(const MdDrives *drives)
+{
+    for (int k = 0; k < drives->external_count; k++)
+        md_expression_free(drives->externals[k].energy);
+    free(drives->externals);
+    free(drives->springs);
+    free(drives->moves);
 }
 
 void md_model_free(MdModel *model)
@@ -26,6 +37,8 @@ void md_model_free(MdModel *model)
         free(maps[type].map);
     for (int kind = 0; kind < MD_TOPOLOGY_KINDS; kind++)
         free(model->molecules.terms[kind].coeffs);
+    for (int k = 0; k < model->stage_count; k++)
+        free_drives(&model->stages[k].drives);
     free(model->groups);
     free(model->stages);
     md_system_free(&model->system);
@@ -43,4 +56,20 @@ bool md_is_frozen(const MdModel *model, int64_t particle)
 bool md_is_mobile(const MdModel *model, int64_t particle)
 {
     return model->system.mass[particle] > 0 && !md_is_frozen(model, particle);
+}
+
+unsigned md_frozen_axes(const MdModel *model, int64_t particle)
+{
+    unsigned axes = 0;
+    for (const MdGroup *group = model->groups; group < model->groups + model->group_count; group++)
+        axes |= group->frozen_axes && group->member[particle] ? group->frozen_axes : 0;
+    return axes;
+}
+
+int md_group_index(const MdModel *model, const uint8_t *member)
+{
+    for (int k = 0; member && k < model->group_count; k++)
+        if (model->groups[k].member == member)
+            return k;
+    return -1;
 }

@@ -18,7 +18,23 @@ typedef struct {
     char name[MD_NAME_CAPACITY];
     uint8_t *member; /* [particle] */
     bool frozen;
+    unsigned frozen_axes; /* Of a group that is frozen along some axes only. */
 } MdGroup;
+
+/* A force that the caller computes. It has no virial. Particles are in the model's order, and positions unwrapped. */
+typedef struct {
+    char name[MD_NAME_CAPACITY];
+    bool (*evaluate)(void *context, const MdBox *box, const double (*position)[3], double *energy, double (*force)[3],
+                     MdError *err);
+    void *context;
+} MdAddedForce;
+
+enum { MD_MAX_ADDED_FORCES = 4, MD_MAX_PROFILE_BINS = 4096 };
+
+/* Equal slabs of the box along one edge. */
+typedef struct {
+    int axis, bins; /* No bins for no profile. */
+} MdBinning;
 
 typedef struct {
     MdUnitSystem units;
@@ -40,13 +56,23 @@ typedef struct {
     double skin;
     int stage_count;
     MdStage *stages;
+    int added_force_count;
+    MdAddedForce added_forces[MD_MAX_ADDED_FORCES];
+
+    /* What will be measured. Neither changes the motion. */
+    bool has_heat_flux;
+    MdBinning profile;
 } MdModel;
 
 /* How many particles there are, on all ranks, once `step` has been taken. */
 int64_t md_particles_at(const MdModel *model, int64_t step);
 
 bool md_is_frozen(const MdModel *model, int64_t particle);
-bool md_is_mobile(const MdModel *model, int64_t particle); /* Neither frozen nor a virtual site. */
+bool md_is_mobile(const MdModel *model, int64_t particle);       /* Neither frozen nor a virtual site. */
+unsigned md_frozen_axes(const MdModel *model, int64_t particle); /* Those of its groups that are partly frozen. */
+
+/* The group whose members these are, or -1. */
+int md_group_index(const MdModel *model, const uint8_t *member);
 
 void md_model_free(MdModel *model);
 

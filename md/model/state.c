@@ -9,6 +9,7 @@
 
 // clang-format off
 #define SCALAR(name, member, type, width) {name, type, width, false, offsetof(MdState, member), 1}
+#define SINCE_2(name, member, type, width) {name, type, width, false, offsetof(MdState, member), 2}
 #define ARRAY(name, member, type, width) {name, type, width, true, offsetof(MdState, member), 1}
 // clang-format on
 
@@ -47,8 +48,17 @@ static const MdStateField FIELDS[] = {
     SCALAR("quantum", quantum, MD_DOUBLE, 3),
     SCALAR("crowding", crowding, MD_INT64, 1),
     SCALAR("light_speed", light_speed, MD_DOUBLE, 1),
-    {"noise_salt", MD_INT64, 1, false, offsetof(MdState, progress.noise_salt), 2},
-    {"drift", MD_DOUBLE, 3, false, offsetof(MdState, baths.drift), 2},
+    SINCE_2("noise_salt", progress.noise_salt, MD_INT64, 1),
+    SINCE_2("drift", baths.drift, MD_DOUBLE, 3),
+    SINCE_2("further_chains", baths.chain[1], MD_DOUBLE, (MD_MAX_THERMOSTATS - 1) * MD_CHAIN_LENGTH),
+    SINCE_2("shear_piston", baths.piston[3], MD_DOUBLE, 3),
+    SINCE_2("shear_twice_kinetic", baths.twice_kinetic[3], MD_DOUBLE, 3),
+    SINCE_2("shear_virial", baths.virial[3], MD_DOUBLE, 3),
+    SINCE_2("heat", baths.heat, MD_DOUBLE, MD_MAX_THERMOSTATS),
+    SINCE_2("earlier_heat", earlier_heat, MD_DOUBLE, MD_MAX_GROUPS),
+    SINCE_2("latest_dt", baths.dt, MD_DOUBLE, 1),
+    SINCE_2("stage_time", baths.elapsed, MD_DOUBLE, 1),
+    SINCE_2("fire_shear_velocity", fire.box_velocity[3], MD_DOUBLE, 3),
     ARRAY("particle", particle, MD_UINT32, 1),
     ARRAY("anchor", anchor, MD_DOUBLE, 3),
     ARRAY("offset", offset, MD_INT32, 3),

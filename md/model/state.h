@@ -8,13 +8,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "md/model/system.h"
+#include "md/model/stage.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-enum { MD_CHAIN_LENGTH = 3 };
+enum { MD_CHAIN_LENGTH = 3, MD_MAX_GROUPS = 256 };
 
 /* Where a run stands. */
 typedef struct {
@@ -29,14 +29,16 @@ typedef struct {
     int64_t noise_salt; /* Mixed into the seed, so that a run that starts from another's end draws fresh noise. */
 } MdProgress;
 
-/* The variables of thermostat and barostat. */
+/* The variables of thermostats and barostat. Tensors are xx, yy, zz, xy, xz, yz. */
 typedef struct {
-    double edge[3][3];                                            /* The box, upright. */
-    double reservoir;                                             /* Energy that has left the particles. */
-    double chain[MD_CHAIN_LENGTH], piston_chain[MD_CHAIN_LENGTH]; /* Nosé-Hoover friction rates. */
-    double piston[3];                                             /* Strain rates. */
-    double twice_kinetic[3], virial[3];                           /* By axis, while the box moves. */
-    double drift[3]; /* The velocity at which a thermostat holds the centre of mass. */
+    double edge[3][3]; /* The box, upright. */
+    double reservoir;  /* Energy that has left the particles. */
+    double chain[MD_MAX_THERMOSTATS][MD_CHAIN_LENGTH], piston_chain[MD_CHAIN_LENGTH]; /* Nosé-Hoover friction rates. */
+    double piston[6];                                                                 /* Strain rates. */
+    double twice_kinetic[6], virial[6];                                               /* While the box moves. */
+    double drift[3];                 /* The velocity at which a thermostat holds the centre of mass. */
+    double heat[MD_MAX_THERMOSTATS]; /* What each has given in this stage. */
+    double dt, elapsed;              /* With `max_move`: the latest step, and the stage's time. */
 } MdBaths;
 
 /* The variables of the FIRE minimiser. While `dt` is not 0, the velocities are its own and mean nothing physical. */
@@ -45,7 +47,7 @@ typedef struct {
     double dt_ceiling, ceiling_force; /* The longest step that seems stable, and the force at which that was learnt. */
     double last_force;
     int64_t downhill_steps;
-    double box_velocity[3];
+    double box_velocity[6];
 } MdFire;
 
 typedef enum { MD_INT32, MD_UINT32, MD_INT64, MD_FLOAT, MD_DOUBLE, MD_UINT8 } MdNumberType;
@@ -78,6 +80,7 @@ typedef struct {
     MdProgress progress;
     MdBaths baths;
     MdFire fire;
+    double earlier_heat[MD_MAX_GROUPS]; /* What each group got from its thermostats before this stage. */
 
     double origin[3], rotation[3][3]; /* From the user's frame to the upright one. */
     int64_t boundary[3];

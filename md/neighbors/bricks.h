@@ -6,6 +6,7 @@
 #include "md/neighbors/grid.h"
 
 enum {
+    FEWEST_FOR_BRICKS = 10000, /* Particles. */
     BRICK_THREADS = 256,
     MOST_FORCE_THREADS = BRICK_THREADS + 32, /* A spare warp saves a full brick from a second round. */
     BRICKS_AT_ONCE = 4,                      /* On one processor. */

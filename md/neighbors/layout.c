@@ -1,7 +1,5 @@
 #include "md/neighbors/layout.h"
 
-#include <stdlib.h>
-
 #include "md/neighbors/layout_shape.h"
 
 enum {
@@ -90,9 +88,10 @@ static int choose_lanes(const LayoutRequest *request, double neighbors)
 {
     int lanes = 1;
     while (request->on_gpu && !request->needs->plain_lists && lanes < MOST_LANES && neighbors >= 24 * lanes &&
-           (double)request->count * lanes < FEW_THREADS * sqrt(fmax(1, neighbors / 100)))
+           (double)request->count * lanes <
+               FEW_THREADS * sqrt(fmax(request->needs->spans_bonds ? 4 : 1, neighbors / 100)))
         lanes *= 2;
-    return getenv("K_LANES") ? atoi(getenv("K_LANES")) : lanes;
+    return lanes;
 }
 
 static void number_cells(int count, Grid *grid)

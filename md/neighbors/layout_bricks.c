@@ -3,7 +3,6 @@
 #include "md/neighbors/layout_shape.h"
 
 enum {
-    FEWEST_FOR_BRICKS = 10000,
     MANY_THREADS = 600000, /* From here on, bricks twice as large still give each processor many. */
 };
 

@@ -83,10 +83,26 @@ static bool same_quanta(const double a[3], const double b[3])
     return a[0] == b[0] && a[1] == b[1] && a[2] == b[2];
 }
 
+/* Shear would tilt the box without end. Taking a whole edge off a later one leaves the same lattice of images. */
+static void flip_tilts(MdSimulation *sim, int flip[3])
+{
+    double(*edge)[3] = sim->control.baths.edge;
+    for (const int *k = (const int[]){3, 5, 4, 0}; *k; k++) { /* A flip of yz changes xz. */
+        const int first = TENSOR_ROW[*k], later = TENSOR_COLUMN[*k];
+        if (sim->frame.boundary[first] != MD_PERIODIC)
+            continue;
+        flip[*k - 3] = (int)rint(edge[later][first] / edge[first][first]);
+        for (int axis = 0; axis < 3; axis++)
+            edge[later][axis] -= flip[*k - 3] * edge[first][axis];
+    }
+}
+
 bool build_lists(MdSimulation *sim, int64_t step, bool repeats_build, MdError *err)
 {
     Control *control = &sim->control;
-    Sorting sorting = {{control->quantum[0], control->quantum[1], control->quantum[2]}, repeats_build};
+    Sorting sorting = {{control->quantum[0], control->quantum[1], control->quantum[2]}, .keeps_anchors = repeats_build};
+    if (!repeats_build && md_stage_shears(present_stage(sim)) && step > sim->progress.stage_first_step)
+        flip_tilts(sim, sorting.flip);
     LayoutRequest request;
     Grid grid;
     if (!plan_grid(sim, step, &sorting, &request, &grid, err))

@@ -2,6 +2,7 @@
 
 #include "md/backend.h"
 #include "md/model/tensor.h"
+#include "md/neighbors/bricks.h"
 
 /* How far the fastest particle goes in a step near the start; 0 if nothing sets any in motion. */
 static double first_move(const MdModel *model)
@@ -31,7 +32,25 @@ static double skin_without_lists(const MdModel *model, const Scales *scales, con
     return move > 0 ? fmax(fmin(spacing, 1e5 * move), 1e-6 * spacing) : spacing;
 }
 
-double choose_skin(const MdModel *model, const Scales *scales, const ForceNeeds *needs, double clumping, bool on_gpu)
+/* The lightest atoms of molecules spend the lists, and a build costs about two loops over the pairs. The skin that
+ * makes the least of both grows as the root of their move in a step. */
+static double skin_for_molecules(const MdModel *model, const MdStage *stage, double cutoff)
+{
+    const MdUnits *units = md_units(model->units);
+    const MdThermostat *thermostat = &stage->thermostat;
+    const double temperature = thermostat->kind != MD_NO_THERMOSTAT
+                                   ? fmax(thermostat->temperature[0], thermostat->temperature[1])
+                               : stage->draws_velocities ? stage->temperature
+                                                         : model->temperature;
+    double lightest = INFINITY;
+    for (int64_t k = 0; k < model->system.count; k++)
+        lightest = model->system.mass[k] > 0 ? fmin(lightest, model->system.mass[k]) : lightest;
+    const double move = 5 * stage->dt * sqrt(units->boltzmann * temperature / (lightest * units->energy_per_mv2));
+    return fmin(sqrt(0.65 * move * cutoff), 0.35 * cutoff);
+}
+
+double choose_skin(const MdModel *model, const MdStage *stage, const Scales *scales, const ForceNeeds *needs,
+                   double clumping, bool on_gpu)
 {
     const double spacing = mean_spacing(model) / cbrt(clumping) / scales->length;
     if (model->has_skin && model->skin > 0)
@@ -49,6 +68,10 @@ double choose_skin(const MdModel *model, const Scales *scales, const ForceNeeds 
     const double skin = fmin(fmax(spacings * spacing, 0.1 * needs->cutoff), 0.35 * needs->cutoff);
     if (needs->short_lists) /* That keeps the lists to about 18 entries. */
         return is_small ? skin : fmin(skin, fmax(1.62 * spacing - needs->cutoff, 0.22 * spacing));
+    if (model->system.bonded[MD_BONDS].count > 0 && needs->cutoff > 3 * spacing) {
+        const double least = on_gpu && on_device < FEWEST_FOR_BRICKS ? 0.2 * needs->cutoff : skin;
+        return fmax(least, skin_for_molecules(model, stage, needs->cutoff * scales->length) / scales->length);
+    }
     /* Lists of under about 35 entries cost a GPU far less than their builds. */
     return on_gpu ? fmax(skin, fmin(2.05 * spacing - needs->cutoff, needs->cutoff)) : skin;
 }

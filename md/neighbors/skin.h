@@ -6,6 +6,7 @@
 #include "md/model/scales.h"
 
 /* In the engine's units. */
-double choose_skin(const MdModel *model, const Scales *scales, const ForceNeeds *needs, double clumping, bool on_gpu);
+double choose_skin(const MdModel *model, const MdStage *stage, const Scales *scales, const ForceNeeds *needs,
+                   double clumping, bool on_gpu);
 
 #endif

@@ -3,21 +3,6 @@
 #include "md/driver/simulation.h"
 #include "md/model/tensor.h"
 
-const MdColumn MD_FIXED_COLUMN[MD_FIXED_COLUMNS] = {{"temperature", MD_TEMPERATURE},
-                                                    {"kinetic", MD_ENERGY},
-                                                    {"potential", MD_ENERGY},
-                                                    {"total", MD_ENERGY},
-                                                    {"conserved", MD_ENERGY},
-                                                    {"pressure", MD_PRESSURE},
-                                                    {"volume", MD_VOLUME},
-                                                    {"density", MD_DENSITY},
-                                                    {"pxx", MD_PRESSURE},
-                                                    {"pyy", MD_PRESSURE},
-                                                    {"pzz", MD_PRESSURE},
-                                                    {"pxy", MD_PRESSURE},
-                                                    {"pxz", MD_PRESSURE},
-                                                    {"pyz", MD_PRESSURE}};
-
 /* The sums are cumulative, so a force's energy is a difference of two. */
 static double read_energy(const MdSimulation *sim, const Column *column)
 {
@@ -77,4 +62,47 @@ double read_bonded_energy(const MdSimulation *sim, const Column *column)
 {
     const bool acts = column->index >= 0 && sim->setup.forces[sim->acting[0]].kind == FORCE_BONDED;
     return acts ? sim->sums.declared[column->index] * sim->scales.energy : 0;
+}
+
+double read_moved_force(const MdSimulation *sim, const Column *column)
+{
+    const MdDrives *drives = &present_stage(sim)->drives;
+    for (int k = 0; k < drives->move_count; k++)
+        if (drives->moves[k].member == column->subject)
+            return users_force(sim, &sim->sums.declared[column->index + 3 * k], (int)column->factor);
+    return 0;
+}
+
+static int thermostat_on(const MdSimulation *sim, const uint8_t *member)
+{
+    for (int k = 0; k < sim->setup.coupling.thermostat_count; k++)
+        if (present_stage(sim)->thermostats[k].member == member)
+            return k;
+    return NO_THERMOSTAT;
+}
+
+double read_group_temperature(const MdSimulation *sim, const Column *column)
+{
+    const int k = thermostat_on(sim, column->subject);
+    if (k == NO_THERMOSTAT)
+        return 0;
+    const Thermostat *thermostat = &sim->setup.coupling.thermostats[k];
+    double twice_kinetic = 0;
+    for (int axis = 0; axis < 3; axis++)
+        twice_kinetic += thermostat->axes >> axis & 1 ? sim->sums.declared[column->index + 3 * k + axis] : 0;
+    return thermostat->dof > 0 ? twice_kinetic / thermostat->dof * sim->scales.temperature : 0;
+}
+
+double read_group_heat(const MdSimulation *sim, const Column *column)
+{
+    const int k = thermostat_on(sim, column->subject);
+    if (k == NO_THERMOSTAT)
+        return 0;
+    return (sim->earlier_heat[md_group_index(sim->model, column->subject)] + sim->sums.baths.heat[k]) *
+           sim->scales.energy;
+}
+
+double read_box(const MdSimulation *sim, const Column *column)
+{
+    return sim->sums.baths.edge[TENSOR_COLUMN[column->index]][TENSOR_ROW[column->index]] * sim->scales.length;
 }

@@ -12,6 +12,13 @@ double read_tail(const MdSimulation *sim, const Column *column);
 double read_coulomb(const MdSimulation *sim, const Column *column);
 double read_field_energy(const MdSimulation *sim, const Column *column);
 
+/* Their `subject` is a group's members. The sums of a stage's k-th move or thermostat begin 3 k after `index`. */
+double read_moved_force(const MdSimulation *sim, const Column *column); /* `factor` is the axis. */
+double read_group_temperature(const MdSimulation *sim, const Column *column);
+double read_group_heat(const MdSimulation *sim, const Column *column);
+
+double read_box(const MdSimulation *sim, const Column *column); /* `index` is as a tensor's. */
+
 /* The declared sum `index`, times `factor`. */
 double read_declared_sum(const MdSimulation *sim, const Column *column);
 

@@ -2,12 +2,12 @@
 #include "md/driver/simulation.h"
 #include "md/model/tensor.h"
 
-static bool add_up_ranks(MdComm *comm, ThermoSums *sums, MdError *err)
+static bool add_up_ranks(MdComm *comm, ThermoSums *sums, int declared, MdError *err)
 {
     return md_comm_combine(comm, MD_SUM, sums->sum, THERMO_LARGEST_FORCE2, err) &&
            md_comm_combine(comm, MD_GREATEST, &sums->sum[THERMO_LARGEST_FORCE2], 1, err) &&
            md_comm_combine(comm, MD_SUM, sums->energy, MAX_FORCES, err) &&
-           md_comm_combine(comm, MD_SUM, sums->declared, MAX_DECLARED_SUMS, err);
+           md_comm_combine(comm, MD_SUM, sums->declared, declared, err);
 }
 
 static bool velocities_lag(const MdSimulation *sim, int64_t step)
@@ -35,7 +35,7 @@ bool catch_up_velocities(MdSimulation *sim, MdError *err)
 
 void queue_sums(MdSimulation *sim, int64_t step, int sample)
 {
-    const ThermoRules rules = {sim->setup.integrator.inverse_c, sim->setup.coulomb.has_field,
+    const ThermoRules rules = {sim->setup.integrator.inverse_c, sim->setup.coulomb.has_field, sim->model->has_heat_flux,
                                velocities_lag(sim, step)};
     if (rules.lags)
         queue_catching_up(sim, step, true);
@@ -45,16 +45,17 @@ void queue_sums(MdSimulation *sim, int64_t step, int sample)
 bool take_sums(MdSimulation *sim, int64_t step, int sample, MdError *err)
 {
     sim->sums = sim->backend->sums[sample];
+    sim->summed_step = step;
     if (sim->acting_count > 0)
         sim->sums.energy[sim->acting[sim->acting_count - 1]] = sim->sums.sum[THERMO_ENERGY];
-    if (!add_up_ranks(comm_of(sim), &sim->sums, err))
+    if (!add_up_ranks(comm_of(sim), &sim->sums, sim->setup.sum_count, err))
         return false;
     double all = sim->sums.baths.reservoir;
     for (int k = 0; k < THERMO_SUMS; k++)
         all += sim->sums.sum[k];
     for (int k = 0; k < sim->acting_count; k++)
         all += sim->sums.energy[sim->acting[k]];
-    for (int k = 0; k < MAX_DECLARED_SUMS; k++)
+    for (int k = 0; k < sim->setup.sum_count; k++)
         all += sim->sums.declared[k];
     return isfinite(all) || explain_fault(sim, FAULT_FORCE, step, err);
 }
@@ -70,9 +71,10 @@ bool ensure_sums(MdSimulation *sim, MdError *err)
     return sim->has_sums;
 }
 
-double measured_virial(const MdSimulation *sim, int axis)
+double measured_virial(const MdSimulation *sim, int component)
 {
-    return sim->sums.sum[THERMO_VIRIAL + axis] + sim->tail.virial / upright_volume(sim->sums.baths.edge);
+    return sim->sums.sum[THERMO_VIRIAL + component] +
+           (component < 3 ? sim->tail.virial / upright_volume(sim->sums.baths.edge) : 0);
 }
 
 /* Those that features have declared, and the totals that they count towards. */
@@ -106,12 +108,12 @@ void report_thermo(const MdSimulation *sim, int64_t step, double time, MdThermo 
     thermo->density = sim->total_mass / thermo->volume * md_units(sim->model->units)->density_per_mass;
 
     read_columns(sim, thermo);
+    rotate_back(sim->rotation, &sums->sum[THERMO_HEAT_FLUX], moving * scales->energy * scales->speed,
+                thermo->heat_flux);
 
     double upright[6];
-    for (int k = 0; k < 6; k++) {
-        const double virial = k < 3 ? measured_virial(sim, k) : sums->sum[THERMO_VIRIAL + k];
-        upright[k] = (moving * sums->sum[THERMO_KINETIC + k] + virial) / volume * scales->pressure;
-    }
+    for (int k = 0; k < 6; k++)
+        upright[k] = (moving * sums->sum[THERMO_KINETIC + k] + measured_virial(sim, k)) / volume * scales->pressure;
     rotate_tensor_back(sim->rotation, upright, thermo->pressure_tensor);
     thermo->pressure = sum3(upright) / 3;
     const double scalars[] = {thermo->temperature, thermo->kinetic,  thermo->potential, thermo->total,

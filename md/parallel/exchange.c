@@ -13,9 +13,9 @@ static bool synchronize(MdSimulation *sim, Control *control, MdError *err)
     domain->halted_from = INT64_MIN;
     if (!backend->ops->wait(backend, control, err))
         return false;
-    const int64_t own[] = {control->stale_step,      control->stop_step,
-                           -(int64_t)control->fault, -control->shortfall.smaller_bricks,
-                           control->stray_step,      -control->lists_are_spent};
+    const int64_t own[] = {
+        control->stale_step, control->stop_step,        -(int64_t)control->fault, -control->shortfall.smaller_bricks,
+        control->stray_step, -control->lists_are_spent, -(int64_t)control->haste};
     int64_t all[sizeof own / sizeof *own];
     memcpy(all, own, sizeof own);
     const double started = omp_get_wtime();
@@ -28,6 +28,7 @@ static bool synchronize(MdSimulation *sim, Control *control, MdError *err)
     control->shortfall.smaller_bricks = (int)-all[3];
     control->stray_step = domain->stray_step = all[4];
     control->lists_are_spent = all[5] != 0;
+    control->haste = (uint32_t)-all[6];
     if (memcmp(all, own, sizeof own) != 0)
         backend->ops->set_control(backend, control);
     domain->halted_from = all[0] < all[1] ? all[0] : all[1];
@@ -36,6 +37,8 @@ static bool synchronize(MdSimulation *sim, Control *control, MdError *err)
 
 bool await_ranks(MdSimulation *sim, MdError *err)
 {
+    if (sim->failure.count > 0)
+        return md_pass_on(&sim->failure, sim->failure.kind, err);
     if (!sim->domain)
         return sim->backend->ops->wait(sim->backend, &sim->control, err);
     const MdError *failure = &sim->domain->failure;
@@ -100,18 +103,35 @@ void refresh_ghosts(MdSimulation *sim, int64_t step, ArrayId what)
     backend->ops->unpack(backend, step, what, sim->domain->subdomain.ghosts);
 }
 
-const double *sum_over_ranks(MdSimulation *sim, int64_t step, double sums[STEP_SUMS])
+/* False if the step is halted. */
+static bool add_up(MdSimulation *sim, int64_t step, double *sums, int count)
 {
     Domain *domain = sim->domain;
-    if (!domain || is_known_to_halt(sim, step))
-        return NULL;
-    sim->backend->ops->read_sums(sim->backend, sums);
     agree_on_halts(sim, step);
     if (is_known_to_halt(sim, step))
-        return NULL;
+        return false;
     const double started = omp_get_wtime();
-    if (!md_comm_combine(domain->comm, MD_SUM, sums, STEP_SUMS, &domain->failure))
+    if (!md_comm_combine(domain->comm, MD_SUM, sums, count, &domain->failure))
         domain->halted_from = INT64_MIN;
     domain->seconds += omp_get_wtime() - started;
-    return sums;
+    return true;
+}
+
+const double *sum_over_ranks(MdSimulation *sim, int64_t step, double sums[STEP_SUMS])
+{
+    if (!sim->domain || is_known_to_halt(sim, step))
+        return NULL;
+    sim->backend->ops->read_sums(sim->backend, sums);
+    return add_up(sim, step, sums, STEP_SUMS) ? sums : NULL;
+}
+
+void total_array_over_ranks(MdSimulation *sim, int64_t step, ArrayId what)
+{
+    if (!sim->domain || is_known_to_halt(sim, step))
+        return;
+    const ArraySpec *spec = &sim->setup.arrays.spec[what];
+    double sums[MOST_OVER_RANKS];
+    sim->backend->ops->read_array(sim->backend, what, row_bytes(spec), sums);
+    if (add_up(sim, step, sums, spec->width))
+        sim->backend->ops->write_array(sim->backend, what, row_bytes(spec), sums);
 }

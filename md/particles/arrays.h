@@ -48,10 +48,13 @@ enum {
     ARRAY_MARK,
     ARRAY_ORDER, /* For sorts. */
     ARRAY_COULOMB,
+    ARRAY_HEAT_VIRIAL,
     ARRAY_SLOT_OF,
     ARRAY_MAGNETIC,
-    ARRAY_IN_BATH,
-    NAMED_ARRAYS = ARRAY_IN_BATH + 2,
+    ARRAY_ROLES,
+    NAMED_ARRAYS = ARRAY_ROLES + 2,
+    FIRST_TALLIED_ARRAY = ARRAY_COULOMB, /* Forces add to these, so a full tally begins by zeroing them. */
+    LAST_TALLIED_ARRAY = ARRAY_HEAT_VIRIAL,
     MAX_ARRAYS = 64,
     MOST_SORTED_ARRAYS = 12
 };
@@ -125,7 +128,8 @@ static inline Particles particles_at(const Arrays *arrays, int64_t step)
                          (float *)at[ARRAY_COULOMB],
                          (int *)at[ARRAY_SLOT_OF],
                          (Vec4 *)at[ARRAY_MAGNETIC],
-                         (const uint8_t *)at[ARRAY_IN_BATH],
+                         (const uint32_t *)at[ARRAY_ROLES],
+                         (float *)at[ARRAY_HEAT_VIRIAL],
                          (uint8_t *)at[ARRAY_MARK]};
     return p;
 }

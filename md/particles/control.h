@@ -3,8 +3,9 @@
 #ifndef MD_PARTICLES_CONTROL_H
 #define MD_PARTICLES_CONTROL_H
 
+#include "md/math/wide.h"
 #include "md/model/state.h"
-#include "md/particles/particles.h"
+#include "md/particles/roles.h"
 
 #define NEVER INT64_MAX
 
@@ -34,9 +35,14 @@ typedef struct MD_ALIGNED {
     float marks_per_move2;
 
     /* Relative changes of velocity. Unlike a factor near 1, they keep their digits in a float. */
-    Vec3 closing_change[2]; /* Within the thermostat's group, and outside it. */
-    Vec3 closing_shift;     /* Holds the centre of mass to its velocity. */
-    Vec3 opening_change;
+    Vec3 closing_change, opening_change;
+    Vec3 closing_shear, opening_shear;      /* Of x by y, x by z and y by z. */
+    Vec3 closing_shift;                     /* Holds the centre of mass to its velocity. */
+    float group_change[MD_MAX_THERMOSTATS]; /* By the thermostats of groups. */
+
+    /* With `max_move`. */
+    float dt, dt_before;
+    uint32_t haste; /* The bits of the largest 1/dt that a particle has asked for. */
 
     Fault fault;
     int culprit; /* A cluster whose constraints failed. */
@@ -138,6 +144,24 @@ MD_INLINE void present_fraction(const Particles *p, const Control *control, int 
         fraction[axis] = p->anchor[slot][axis] + offset[axis] * control->quantum[axis];
 }
 
+MD_INLINE Wide3 upright_vector(const double edge[3][3], const double fraction[3])
+{
+    return wide3(fraction[0] * edge[0][0] + fraction[1] * edge[1][0] + fraction[2] * edge[2][0],
+                 fraction[1] * edge[1][1] + fraction[2] * edge[2][1], fraction[2] * edge[2][2]);
+}
+
+/* The most by which shear since the latest build can have shortened a distance, as a part of it. */
+MD_INLINE double shortening_by_shear(const Control *control)
+{
+    const double(*now)[3] = control->baths.edge, (*then)[3] = control->built_edge, *per_then = control->per_built_edge;
+    if (now[1][0] == 0 && now[2][0] == 0 && now[2][1] == 0 && then[1][0] == 0 && then[2][0] == 0 && then[2][1] == 0)
+        return 0;
+    const double xx = now[0][0] * per_then[0], yy = now[1][1] * per_then[1];
+    const double xy = (now[1][0] - xx * then[1][0]) * per_then[1], yz = (now[2][1] - yy * then[2][1]) * per_then[2];
+    const double xz = (now[2][0] - xx * then[2][0] - xy * then[2][1]) * per_then[2];
+    return (fabs(xy) + fabs(xz) + fabs(yz)) / 2;
+}
+
 /* Follows a change of the box. A pair that was beyond the list radius has come no closer than the box's greatest
  * shrinkage allows, so what is left of the skin is shared between its two particles. */
 MD_INLINE void control_follow_box(Control *control, const double halfway_edge[3][3])
@@ -149,6 +173,7 @@ MD_INLINE void control_follow_box(Control *control, const double halfway_edge[3]
         shrinkage = fmin(shrinkage, factor);
         has_outgrown |= factor > control->most_growth;
     }
+    shrinkage -= shortening_by_shear(control);
     const double free_move =
         (fmin(shrinkage, MOST_COUNTED_GROWTH) * (control->cutoff + control->skin) - control->cutoff) / 2;
     control->marks_per_move2 =

@@ -30,19 +30,27 @@ typedef struct {
     FixedPosition *next_position; /* A drift writes here, since other threads still read `position`. */
     FixedPosition *built;         /* The position at the latest build, with `particle`. */
     double (*anchor)[3];          /* Unwrapped fractions of the edges. */
-    Vec4 *velocity;               /* w is 1/mass, or 0 for a frozen particle. */
+    Vec4 *velocity;               /* w is 1/mass, or 0 for a particle that is frozen or moved. */
     Vec4 *force;                  /* w is the particle's energy, if that was tallied. */
     float *virial;                /* [6][count]: its virial, likewise. */
     Vec4 *spare;                  /* For a Langevin step's second velocities, and the forces on virtual sites. */
 
     /* NULL where the model has no use for them. */
-    float *coulomb;         /* Its Coulomb energy, which force.w leaves out. */
-    int *slot_of;           /* [particle] */
-    Vec4 *magnetic;         /* q B from the other charges. */
-    const uint8_t *in_bath; /* Whether it is in the thermostat's group. */
+    float *coulomb;        /* Its Coulomb energy, which force.w leaves out. */
+    int *slot_of;          /* [particle] */
+    Vec4 *magnetic;        /* q B from the other charges. */
+    const uint32_t *roles; /* See roles.h. */
+    float *heat_virial;    /* [3][3][count]: what the heat flux needs beside `virial`. */
 
     uint8_t *mark; /* How far it has moved since the latest build, as mark_move has it. */
 } Particles;
+
+/* What `velocity` and `position` do not tell of every particle, for the features that need it. */
+typedef struct MD_ALIGNED {
+    float mass;
+    float charge; /* In the user's units. */
+    float dof;    /* Its share of the degrees of freedom, while it is mobile. */
+} Traits;
 
 typedef uint64_t MarkOctet __attribute__((may_alias));
 

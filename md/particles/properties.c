@@ -1,4 +1,4 @@
-/* What the host knows of the particles as a whole: their counts, masses, degrees of freedom and box. */
+/* What the host knows of the particles as a whole: their counts, masses and box. */
 #include "md/driver/simulation.h"
 #include "md/forces/force_field.h"
 #include "md/model/memory.h"
@@ -25,12 +25,23 @@ bool total_over_ranks(MdSimulation *sim, MdError *err)
 void update_tail(MdSimulation *sim)
 {
     sim->tail = tail_of(&sim->setup, sim->population);
-    sim->setup.coupling.tail_virial = sim->tail.virial;
+    sim->setup.coupling.deformation.tail_virial = sim->tail.virial;
+}
+
+const MdGroupVelocity *move_of(const MdSimulation *sim, int64_t particle)
+{
+    const MdDrives *drives = &present_stage(sim)->drives;
+    for (int k = 0; k < drives->move_count; k++)
+        if (drives->moves[k].member[particle] && md_is_mobile(sim->model, particle))
+            return &drives->moves[k];
+    return NULL;
 }
 
 float inverse_mass(const MdSimulation *sim, int64_t particle)
 {
-    return md_is_mobile(sim->model, particle) ? (float)(sim->scales.mass / sim->model->system.mass[particle]) : 0;
+    return md_is_mobile(sim->model, particle) && !move_of(sim, particle)
+               ? (float)(sim->scales.mass / sim->model->system.mass[particle])
+               : 0;
 }
 
 void nearest_image(const MdSimulation *sim, const double fractions[3], double d[3])
@@ -67,32 +78,4 @@ void set_box(MdSimulation *sim, const MdBox *box)
     md_box_upright(box, edge, sim->rotation);
     for (int k = 0; k < 9; k++)
         edge[k / 3][k % 3] /= sim->scales.length;
-}
-
-/* Degrees of freedom, of all particles and of the thermostat's group. A group of everyone is no group. */
-bool count_dof(MdSimulation *sim, MdError *err)
-{
-    const MdThermostat *thermostat = &present_stage(sim)->thermostat;
-    int64_t members = 0;
-    for (int k = 0; thermostat->member && k < sim->count; k++)
-        members += thermostat->member[k] && md_is_mobile(sim->model, k);
-    if (!md_comm_add(comm_of(sim), &members, 1, err))
-        return false;
-    const bool has_group = thermostat->kind != MD_NO_THERMOSTAT && thermostat->member && members < sim->mobile;
-    const bool is_pushed = sim->setup.needs.breaks_momentum || sim->setup.integrator.pushes;
-    const bool keeps_momentum = !has_frozen(sim) && !sim->setup.integrator.any_wall && !has_group &&
-                                thermostat->kind != MD_LANGEVIN && !is_pushed;
-    const Clusters *clusters = &sim->setup.clusters;
-    const int constraints = sim->setup.integrator.constrains ? clusters->first[cluster_count(clusters)] : 0;
-    double held_members = 0;
-    for (int k = 0; has_group && k < constraints; k++)
-        held_members +=
-            (thermostat->member[clusters->constraints[k].first] + thermostat->member[clusters->constraints[k].second]) /
-            2.0;
-    sim->dof = 3 * (double)sim->mobile - constraints - (keeps_momentum ? 3 : 0);
-    sim->setup.coupling.thermostat.dof = has_group ? 3 * (double)members - round(held_members) : sim->dof;
-    sim->setup.coupling.inverse_mass = keeps_momentum ? sim->scales.mass / sim->total_mass : 0;
-    sim->setup.coupling.mass = keeps_momentum ? sim->total_mass / sim->scales.mass : 0;
-    sim->setup.integrator.has_group = has_group;
-    return true;
 }

@@ -7,6 +7,7 @@
 typedef struct {
     double quantum[3];  /* Of the positions as they are. */
     bool keeps_anchors; /* To repeat the latest build, as a restart does. */
+    int flip[3];        /* How many whole edges the tilts xy, xz and yz have just lost. */
 } Sorting;
 
 MD_INLINE void next_anchor(const Particles *p, const Sorting *sorting, int slot, double anchor[3])
@@ -15,6 +16,10 @@ MD_INLINE void next_anchor(const Particles *p, const Sorting *sorting, int slot,
     position_offset(p->position[slot], p->built[slot], offset);
     for (int axis = 0; axis < 3; axis++)
         anchor[axis] = p->anchor[slot][axis] + (sorting->keeps_anchors ? 0 : offset[axis] * sorting->quantum[axis]);
+    if (sorting->flip[0] | sorting->flip[1] | sorting->flip[2]) {
+        anchor[0] += sorting->flip[0] * anchor[1] + sorting->flip[1] * anchor[2];
+        anchor[1] += sorting->flip[2] * anchor[2];
+    }
 }
 
 MD_INLINE int64_t sort_key(const Particles *p, const Grid *grid, const Sorting *sorting, int slot)

@@ -5,6 +5,7 @@
 #include "md/driver/simulation.h"
 #include "md/model/memory.h"
 #include "md/model/threads.h"
+#include "md/particles/roles_build.h"
 
 static const char SENDING[] = "sending the particles";
 
@@ -33,6 +34,15 @@ static const void *source_of(const ArraySpec *spec, const MdState *state)
     return saved ? saved->data : spec->source;
 }
 
+static Vec3 held_velocity(const MdSimulation *sim, int64_t particle)
+{
+    const MdGroupVelocity *move = move_of(sim, particle);
+    double v[3] = {0, 0, 0};
+    if (move)
+        rotate(sim->rotation, move->velocity, 1 / sim->scales.speed, v);
+    return narrowed(wide3(v[0], v[1], v[2]), 1);
+}
+
 /* NOLINTBEGIN(clang-analyzer-core.NullDereference): these arrays are sorted ones, so the host has them. */
 static void import_slot(const MdSimulation *sim, const MdState *state, const Particles *p, int slot)
 {
@@ -44,7 +54,10 @@ static void import_slot(const MdSimulation *sim, const MdState *state, const Par
         offset[0], offset[1], offset[2],
         type_charge_of(&sim->setup.coulomb_plan, system->species_of[particle], system->charge[particle]));
     p->built[slot] = fixed_position(0, 0, 0, (uint32_t)system->first + particle);
-    p->velocity[slot] = vec4(w > 0 ? vec3(v[0], v[1], v[2]) : vec3(0, 0, 0), w);
+    if (p->roles)
+        ((uint32_t *)p->roles)[slot] = roles_of(sim->model, present_stage(sim), particle);
+    p->velocity[slot] =
+        vec4(w > 0 ? along_axes(free_axes(p, slot), vec3(v[0], v[1], v[2])) : held_velocity(sim, particle), w);
     memcpy(p->anchor[slot], state->anchor[slot], sizeof *p->anchor);
 }
 /* NOLINTEND(clang-analyzer-core.NullDereference) */
@@ -94,7 +107,7 @@ static void upload(const MdSimulation *sim, const MdState *state, Arrays host)
 bool load_state(MdSimulation *sim, const MdState *state, bool repeats_build, MdError *err)
 {
     memcpy(sim->control.quantum, state->quantum, sizeof state->quantum);
-    sim->loaded_bath = sim->setup.arrays.spec[ARRAY_IN_BATH].source = present_stage(sim)->thermostat.member;
+    sim->loads++;
     Arrays host;
     bool loaded = allocate_slots(sim, sim->count, &host, err);
     if (loaded)

@@ -230,7 +230,9 @@ def test_a_group_that_misses_is_refused(conditions, message):
 
 
 def test_ns_per_day_is_the_dynamics_time_over_its_seconds():
-    printed = mdrun(sets=["run=({ minimize = { force_tolerance = 1; }; }, { steps = 20; dt = 0.5; }, { steps = 20; dt = 0.25; })"])
+    printed = mdrun(
+        sets=["run=({ minimize = { force_tolerance = 1; }; }, { steps = 20; dt = 0.5; }, { steps = 20; dt = 0.25; })"]
+    )
     minimum, *dynamics = summary()["stages"]
     assert "ns_per_day" not in minimum
     assert dynamics[0]["ns_per_day"] == pytest.approx(10e-6 * 86400 / dynamics[0]["loop_seconds"], rel=1e-4)

@@ -41,7 +41,7 @@ TEST(a_step_at_constant_energy_is_one_kernel)
 /* `rescale`, `berendsen`, `nose-hoover` and `bussi` differ only within `couple`. */
 TEST(a_thermostat_scales_at_its_turns_after_the_kinetic_energy_is_summed)
 {
-    const StepRules rules = {&(Integrator){0}, .thermostat_every = 10};
+    const StepRules rules = {&(Integrator){0}, .thermostat_every = {10}};
     CHECK_FIRST(rules, "scale>");
     CHECK_MIDDLE(rules, "forces+kick+sum <couple> <scale>");
     CHECK_AT(rules, 21, "forces+kick+open");
@@ -65,7 +65,7 @@ TEST(langevin_opens_the_step_with_both_kicks)
 TEST(a_barostat_gets_the_virial_before_and_after_the_step_that_moves_the_box)
 {
     Integrator integrator = {0};
-    const StepRules rules = {&integrator, .thermostat_every = 10, .box_every = 20};
+    const StepRules rules = {&integrator, .thermostat_every = {10}, .box_every = 20};
     CHECK_FIRST(rules, "couple> scale>");
     CHECK_AT(rules, 19, "forces+kick+open");
     CHECK_AT(rules, 20, "forces(virial)+kick+sum <couple> <scale>");
@@ -80,7 +80,7 @@ TEST(shake_precedes_the_drift_and_rattle_follows_every_closing_kick)
     StepRules rules = {.integrator = &(Integrator){.constrains = true}};
     CHECK_FIRST(rules, "scale> shake drift");
     CHECK_MIDDLE(rules, "forces+kick rattle scale> shake drift");
-    rules.thermostat_every = 10;
+    rules.thermostat_every[0] = 10;
     CHECK_MIDDLE(rules, "forces+kick rattle sum <couple> <scale> shake drift");
     rules.box_every = 10;
     CHECK_MIDDLE(rules,
@@ -93,13 +93,13 @@ TEST(small_clusters_are_fused_only_with_what_stands_next_to_it)
     StepRules rules = {&integrator, .fuses_constraints = true};
     CHECK_FIRST(rules, "open_rigid>");
     CHECK_MIDDLE(rules, "forces+kick open_rigid>");
-    rules.thermostat_every = 10;
+    rules.thermostat_every[0] = 10;
     CHECK_MIDDLE(rules, "forces+kick close_rigid <couple> <open_rigid>");
     rules.box_every = 10;
     CHECK_MIDDLE(rules, "forces(virial)+kick rattle constraint_virial(virial) sum(virial) <couple> <open_rigid>");
     rules = (StepRules){&integrator, .has_langevin = true, .has_sites = true, .fuses_constraints = true};
     CHECK_MIDDLE(rules, "forces langevin_rigid> place_sites book_heat");
-    rules = (StepRules){&integrator, .thermostat_every = 10, .fuses_constraints = true};
+    rules = (StepRules){&integrator, .thermostat_every = {10}, .fuses_constraints = true};
     integrator.pushes = true;
     CHECK_MIDDLE(rules, "forces <push close_rigid <couple> <scale> push> shake drift");
 }

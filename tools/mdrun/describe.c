@@ -214,26 +214,32 @@ void describe_setup(const Input *input, const int64_t *populations, const MdDevi
     printf("%s%s\n", output->final ? ", " : "", output->final ? output->final : "");
 }
 
-static void describe_dynamics(const MdStage *stage, const MdUnits *units)
+static void describe_thermostat(const MdModel *model, const MdThermostat *thermostat)
 {
-    const MdThermostat *thermostat = &stage->thermostat;
+    const bool ramps = thermostat->temperature[0] != thermostat->temperature[1];
+    const int group = md_group_index(model, thermostat->member);
+    printf(", %s", MD_THERMOSTAT_NAMES[thermostat->kind]);
+    if (ramps)
+        print_quantity(" from ", thermostat->temperature[0], "");
+    print_quantity(ramps ? " to " : " at ", thermostat->temperature[1], md_units(model->units)->temperature);
+    if (group >= 0)
+        printf(" on %s", model->groups[group].name);
+}
+
+static void describe_dynamics(const MdModel *model, const MdStage *stage)
+{
     printf("%lld steps", (long long)stage->steps);
-    print_quantity(" of ", stage->dt, units->time);
-    if (thermostat->kind == MD_NO_THERMOSTAT) {
+    print_quantity(stage->max_move > 0 ? " of at most " : " of ", stage->dt, md_units(model->units)->time);
+    if (md_thermostat_count(stage) == 0)
         printf(", no thermostat");
-    } else {
-        const bool ramps = thermostat->temperature[0] != thermostat->temperature[1];
-        printf(", %s", MD_THERMOSTAT_NAMES[thermostat->kind]);
-        if (ramps)
-            print_quantity(" from ", thermostat->temperature[0], "");
-        print_quantity(ramps ? " to " : " at ", thermostat->temperature[1], units->temperature);
-    }
+    for (int k = 0; k < md_thermostat_count(stage); k++)
+        describe_thermostat(model, &stage->thermostats[k]);
     if (stage->relativistic)
         printf(", relativistic");
     if (stage->barostat.kind != MD_NO_BAROSTAT)
         printf(", %s barostat", stage->barostat.kind == MD_MTK ? "mtk" : "c-rescale");
-    if (stage->strain_rate[0] != 0 || stage->strain_rate[1] != 0 || stage->strain_rate[2] != 0)
-        printf(", straining the box");
+    if (md_stage_strains(stage))
+        printf(", %s the box", md_stage_shears(stage) ? "shearing" : "straining");
 }
 
 void describe_stage(const MdModel *model, int index)
@@ -244,6 +250,6 @@ void describe_stage(const MdModel *model, int index)
         printf("minimise until no force passes %g, in at most %lld steps", stage->minimizer.force_tolerance,
                (long long)stage->steps);
     else
-        describe_dynamics(stage, md_units(model->units));
+        describe_dynamics(model, stage);
     printf("\n");
 }

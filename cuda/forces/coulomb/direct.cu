@@ -42,14 +42,12 @@ static __global__ void __launch_bounds__(PLAIN_THREADS)
         });
 
     ForceJob<TALLY>::join_lanes(total, lanes);
-    float sums[STEP_SUMS] = {};
+    float sums[USUAL_SUMS] = {};
     if (target.leads) {
         add_applied_field(&coulomb, c.particles.position[target.slot].type_charge, &total);
         ForceJob<TALLY>::finish(c, target.slot, 0, total, sums);
     }
-    BlockSums block_sums;
-    block_sums.add(c, sums);
-    block_sums.store(c);
+    leave_sums(c, sums);
 }
 
 void gpu_direct_pass(Gpu &gpu, const Force &force, Pass pass)

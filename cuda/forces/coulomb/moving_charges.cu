@@ -52,7 +52,7 @@ static __global__ void __launch_bounds__(PLAIN_THREADS, 6)
     if (!target.leads)
         return;
     take_fields(&c.particles, &c.integrator, &coulomb, total, target.slot, &force_sum);
-    float unused[STEP_SUMS];
+    float unused[USUAL_SUMS];
     finish_particle(&c.particles, c.control, &c.integrator, &c.pass, TALLY, target.slot, force_sum, unused);
 }
 

@@ -180,12 +180,7 @@ class OwnSeries
 template <class S, bool WHOLE>
 static __global__ void __launch_bounds__(NEP_THREADS, 2) partials_kernel(const __grid_constant__ NepContext c)
 {
-    constexpr int LOADS = S::GROUP * S::MOMENTS / 4;
     const int64_t threads = int64_t(c.scratch.places) << c.nep.group_bits;
-#pragma unroll
-    for (int k = 0; k < LOADS; k++)
-        if (!(c.knob & 2))
-            prefetch(&c.scratch.moments[k * threads + thread_index()]);
     AngularThread<S> self = {c};
     if (!self.begin())
         return;
@@ -195,9 +190,6 @@ static __global__ void __launch_bounds__(NEP_THREADS, 2) partials_kernel(const _
     const OwnSeries<S> series(self);
     if (WHOLE)
         series.stage();
-    if (c.knob & 8 && self.slot >= 0) /* Brings the row in ahead of the partial stores. */
-        for (int k = 0; k < self.count; k += 4)
-            prefetch(&c.partials[int64_t(self.slot) * c.capacity + k]);
     /* A function that only pads the group has moments of 0, and so weights of 0. */
     Loaded<S::GROUP * S::MOMENTS> moments;
     moments.stream_in(&c.scratch.moments[self.thread], threads);
@@ -229,15 +221,8 @@ static __global__ void __launch_bounds__(NEP_THREADS, 2) partials_kernel(const _
                   index = near.listed.reverse >> ELEMENT_BITS;
         PackedVector *to =
             &c.partials[int64_t(other) * c.capacity + word.before + __popc(word.bits & ((1U << index % 32) - 1))];
-        if (near.exists && self.group == 0 && other < c.owned) {
-            if (c.knob & 1)
-                asm volatile("st.global.L1::no_allocate.L2::cache_hint.v2.u32 [%0], {%1, %2}, %3;" ::"l"(to),
-                             "r"(packed.low), "r"(packed.high), "l"(0x14F0000000000000));
-            else if (c.knob & 4)
-                __stcg(reinterpret_cast<uint2 *>(to), {packed.low, packed.high});
-            else
-                *to = packed;
-        }
+        if (near.exists && self.group == 0 && other < c.owned)
+            *to = packed;
     });
     if (self.slot >= 0 && self.group == 0)
         c.own[self.slot] = vec4(total, descriptor(c.scratch.descriptors(self.place), c.nep.descriptors));

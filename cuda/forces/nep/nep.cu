@@ -40,7 +40,6 @@ void gpu_nep_pass(Gpu &gpu, const Force &force, Pass pass)
                           gpu.arrays.count,
                           listed_count(&gpu.arrays, &gpu.grid),
                           gpu.arrays.neighbor_capacity,
-                          getenv("K_NEP") ? atoi(getenv("K_NEP")) : 0,
                           gpu.array<PackedVector>(nep.partials),
                           gpu.array<Vec4>(nep.own),
                           gpu.array<Vec4>(nep.series),

@@ -103,7 +103,6 @@ struct NepContext {
     Control *control;
     int64_t step;
     int owned, listed, capacity;
-    int knob;
     PackedVector *partials; /* [slot][neighbour]: p_ji. */
     Vec4 *own;
     Vec4 *series;

@@ -63,7 +63,8 @@ static __device__ void for_each_near(const NepContext &c, const Atom &atom, Visi
 }
 
 template <int BASIS, bool ALLOY>
-static __device__ ForceSum total_force(const NepContext &c, Tally tally, int slot, int element, const float4 *series)
+static __device__ ForceSum total_force(const NepContext &c, const Particles &p, Tally tally, int slot, int element,
+                                       const float4 *series)
 {
     const Atom atom = {slot,
                        element,
@@ -86,11 +87,15 @@ static __device__ ForceSum total_force(const NepContext &c, Tally tally, int slo
                 force_sum.force = minus(force_sum.force, PackedVector{two.z, two.w}.unpacked());
         }
     } else {
+        Vec3 torque = {};
         for_each_near(c, atom, [&](int k, int, Vec3 d) {
             const Vec3 pull = scaled(atom.partials[k].unpacked(), -1);
             force_sum.force = plus(force_sum.force, pull);
             add_pull_virial(&force_sum, tally, d, pull);
+            torque = plus(torque, cross(d, pull));
         });
+        if (tally == TALLY_ALL && p.heat_virial)
+            add_nep_heat_virial(&p, slot, torque);
     }
     if (atom.counts.has_zbl)
         for_each_near(c, atom, [&](int, int other, Vec3 d) {
@@ -132,7 +137,8 @@ static __global__ void __launch_bounds__(NEP_THREADS, 4)
     for_own_particle(step, [&](int slot, float *sums) {
         const int element = c.element_of(slot);
         finish_particle(&step.particles, step.control, &step.integrator, &step.pass, TALLY, slot,
-                        element < 0 ? zero_force_sum() : total_force<BASIS, ALLOY>(c, TALLY, slot, element, series),
+                        element < 0 ? zero_force_sum()
+                                    : total_force<BASIS, ALLOY>(c, step.particles, TALLY, slot, element, series),
                         sums);
     });
 }

@@ -38,7 +38,7 @@ struct ChargedPairJob : PairJob<FORMULA, MIXTURE, TALLIED> {
     }
 
     __device__ void finish(const StepContext &c, int slot, uint32_t type_charge, ForceSum force_sum,
-                           float sums[STEP_SUMS]) const
+                           float sums[USUAL_SUMS]) const
     {
         halve_tallies(&force_sum);
         add_self_energy(&coulomb, type_charge, &force_sum);

@@ -1,5 +1,6 @@
-/* Where one thread can solve any cluster, the kernels before and after the constraints become one. A thread takes a
- * copy of its cluster through them, in registers. Each particle that is in none has a thread too. */
+/* Where one thread can solve any cluster, the kernels before and after the constraints become one. A block takes a
+ * batch of clusters through them in shared memory: threads work on its particles, then on its clusters, and then on its
+ * particles again. Particles that are in none have blocks too. */
 #include <vector>
 
 #include "cuda/integrate/constraints/one_thread.cuh"
@@ -12,154 +13,201 @@ struct FusedContext {
     Clusters clusters;
     const int *free_particles;
     int free_count;
+    int star_blocks, water_blocks; /* Stars take longest, so they come first. */
 };
 
 enum Members { ALONE = 1, WATER = 3, STAR = 1 + STAR_ARMS };
 
-/* A system of a few particles. The oxygen, or the centre, comes first. */
-template <Members N>
-struct Copy {
+/* A thread has ROUNDS particles. A small system waits for the slowest thread, and so gets one. */
+template <int ROUNDS, bool HAS_STARS>
+class Batch
+{
+    static constexpr int PLACES = ROUNDS * PLAIN_THREADS, CLUSTERS = PLACES / STAR;
     const FusedContext &c;
-    int cluster, count = N;
-    int slot[N], place[N];
-    Constraint sides[3];
-    FixedPosition position[N], built[N];
-    Vec4 velocity[N], force[N], spare[N];
-    uint8_t in_bath[N];
+    Members kind;
+    int cluster, members; /* This thread's; 0 members if there is none. */
+    Constraint given[3] = {};
+    bool exists[ROUNDS];
+    int slot[ROUNDS];
+    FixedPosition built[ROUNDS];
+    Vec4 force[ROUNDS];
 
-    __device__ Copy(const FusedContext &context, int index) : c(context), cluster(index)
+    __device__ void find_cluster()
     {
-        Constraint given[3] = {};
-        if (N == STAR)
-            count = 1 + load_star(c.clusters, cluster, given);
+        const int waters = c.clusters.first_of_kind[STAR_CLUSTERS], block = blockIdx.x;
+        kind = HAS_STARS && block < c.star_blocks ? STAR : block < c.star_blocks + c.water_blocks ? WATER : ALONE;
+        const int end = kind == STAR ? cluster_count(&c.clusters) : waters;
+        const int wanted =
+            (kind == STAR ? waters + block * CLUSTERS : (block - c.star_blocks) * CLUSTERS) + threadIdx.x % CLUSTERS;
+        cluster = min(wanted, end - 1);
+        members = kind == STAR ? 1 + load_star(c.clusters, cluster, given) : kind;
 #pragma unroll
-        for (int k = 0; k < 3 && N != ALONE; k++) {
-            given[k] = N == WATER ? c.clusters.constraints[3 * int64_t(cluster) + k] : given[k];
-            sides[k] = N == WATER && k == 2 ? Constraint{1, 2, given[k].length} : Constraint{k + 1, 0, given[k].length};
-        }
-        const int centre = N == ALONE ? c.free_particles[index] : given[0].second;
-        await_previous_kernel();
-        const Particles &p = c.step.particles;
+        for (int k = 0; k < 3 && kind == WATER; k++)
+            given[k] = c.clusters.constraints[3 * int64_t(cluster) + k];
+        members = wanted < end ? members : 0;
+    }
+
+    /* The oxygen, or the centre, comes first. A place that is not used gets some particle all the same. */
+    __device__ int particle_at(int place, bool &is_used) const
+    {
+        const int member = place / CLUSTERS, free = (blockIdx.x - c.star_blocks - c.water_blocks) * PLACES + place;
+        is_used = kind == ALONE ? free < c.free_count : member < members;
+        if (kind == ALONE)
+            return c.free_particles[min(free, c.free_count - 1)];
+        return member == 0   ? given[0].second
+               : member == 1 ? given[0].first
+               : member == 2 ? given[1].first
+                             : given[2].first;
+    }
+
+    template <Members N>
+    __device__ void solve(ConstraintProblem problem, Vec4 *velocities) const
+    {
+        FixedPosition position[N];
+        Vec4 velocity[N];
+        int place[N];
+        Constraint sides[3];
 #pragma unroll
         for (int k = 0; k < N; k++) {
-            built[k].particle = k == 0 ? centre : given[max(k - 1, 0)].first;
-            slot[k] = p.slot_of[built[k].particle];
+            position[k] = shared.position[k * CLUSTERS + threadIdx.x];
+            velocity[k] = velocities[k * CLUSTERS + threadIdx.x];
             place[k] = k;
-            position[k] = p.position[slot[k]];
-            velocity[k] = p.velocity[slot[k]];
-            force[k] = p.force[slot[k]];
-            in_bath[k] = is_in_bath(&p, &c.step.integrator, slot[k]);
-            prefetch(&p.built[slot[k]]);
         }
-    }
-
-    __device__ Particles particles()
-    {
-        Particles p = {N, position};
-        p.built = built, p.velocity = velocity, p.force = force, p.spare = spare, p.slot_of = place,
-        p.in_bath = in_bath;
-        return p;
-    }
-
-    template <class Visit>
-    __device__ void for_each(Visit visit)
-    {
-        const Particles p = particles();
 #pragma unroll
-        for (int k = 0; k < N; k++)
-            if (k < count)
-                visit(&p, k);
-    }
-
-    __device__ void constrain(ConstraintProblem problem, Vec4 *velocities)
-    {
-        Particles p = particles();
-        p.velocity = velocities;
+        for (int k = 0; k < 3; k++)
+            sides[k] = N == WATER && k == 2 ? Constraint{1, 2, given[k].length} : Constraint{k + 1, 0, given[k].length};
+        Particles p = {N, position};
+        p.velocity = velocity, p.slot_of = place;
         const ConstraintPass pass = {problem, c.step.pass.step, c.step.integrator.dt, TALLY_NOTHING};
         if constexpr (N == WATER)
             constrain_triangle(&p, c.step.control, &c.images, sides, &pass, cluster);
-        if constexpr (N == STAR)
-            constrain_star(&p, c.step.control, &c.images, sides, count - 1, &pass, c.clusters.tolerance, cluster);
+        else
+            constrain_star(&p, c.step.control, &c.images, sides, members - 1, &pass, c.clusters.tolerance, cluster);
+#pragma unroll
+        for (int k = 0; k < N; k++)
+            velocities[k * CLUSTERS + threadIdx.x] = velocity[k];
+    }
+
+  public:
+    struct Shared {
+        FixedPosition position[PLACES];
+        Vec4 velocity[PLACES], spare[PLACES];
+    } & shared;
+
+    __device__ Batch(const FusedContext &context, Shared &memory) : c(context), shared(memory)
+    {
+        find_cluster();
+#pragma unroll
+        for (int round = 0; round < ROUNDS; round++)
+            built[round].particle = particle_at(round * PLAIN_THREADS + threadIdx.x, exists[round]);
+        await_previous_kernel();
+        const Particles &p = c.step.particles;
+#pragma unroll
+        for (int round = 0; round < ROUNDS; round++) {
+            const int place = round * PLAIN_THREADS + threadIdx.x;
+            if (kind == WATER && place >= WATER * CLUSTERS)
+                continue;
+            slot[round] = p.slot_of[built[round].particle];
+            shared.position[place] = p.position[slot[round]];
+            shared.velocity[place] = p.velocity[slot[round]];
+            shared.spare[place] = {};
+            force[round] = p.force[slot[round]];
+            prefetch(&p.built[slot[round]]);
+        }
+    }
+
+    /* visit(a system of that one particle, its slot) */
+    template <class Visit>
+    __device__ void for_each_particle(Visit visit)
+    {
+#pragma unroll
+        for (int round = 0; round < ROUNDS; round++) {
+            if (!exists[round])
+                continue;
+            const int place = round * PLAIN_THREADS + threadIdx.x;
+            Particles one = {1, &shared.position[place]};
+            one.built = &built[round], one.force = &force[round];
+            one.velocity = &shared.velocity[place], one.spare = &shared.spare[place];
+            one.roles = c.step.particles.roles ? &c.step.particles.roles[slot[round]] : nullptr;
+            visit(&one, slot[round]);
+        }
+    }
+
+    __device__ void constrain(ConstraintProblem problem, Vec4 *velocities) const
+    {
+        if (ROUNDS < STAR) /* Otherwise a thread's particles are its own cluster's. */
+            __syncthreads();
+        if (threadIdx.x < CLUSTERS && members > 0 && kind == WATER)
+            solve<WATER>(problem, velocities);
+        if (threadIdx.x < CLUSTERS && members > 0 && HAS_STARS && kind == STAR)
+            solve<STAR>(problem, velocities);
+        if (ROUNDS < STAR)
+            __syncthreads();
     }
 };
 
-/* A whole kernel. Stars take longest, so they come first; each kind begins with a warp. */
-template <bool HAS_STARS, class Work>
-static __device__ void for_own_copy(const FusedContext &c, Work work)
-{
-    const auto whole_warps = [](int threads) { return (threads + WARP - 1) / WARP * WARP; };
-    const int waters = c.clusters.first_of_kind[STAR_CLUSTERS], stars = cluster_count(&c.clusters) - waters;
-    const int64_t water = thread_index() - whole_warps(stars), free = water - whole_warps(waters);
-    float sums[STEP_SUMS] = {};
-    const auto unless_halted = [&](auto &&copy) {
-        if (!is_halted(c.step.control, c.step.pass.step))
-            work(copy, sums);
-    };
-    if (HAS_STARS && thread_index() < stars)
-        unless_halted(Copy<STAR>(c, waters + thread_index()));
-    else if (water >= 0 && water < waters)
-        unless_halted(Copy<WATER>(c, water));
-    else if (free >= 0 && free < c.free_count)
-        unless_halted(Copy<ALONE>(c, free));
-    await_previous_kernel();
-    BlockSums block_sums;
-    block_sums.add(c.step, sums);
-    block_sums.store(c.step);
-}
-
-template <bool HAS_STARS>
+template <class Batch>
 static __global__ void __launch_bounds__(PLAIN_THREADS) close_rigid(const __grid_constant__ FusedContext c)
 {
-    for_own_copy<HAS_STARS>(c, [&](auto &copy, float *sums) {
-        copy.constrain(SOLVE_VELOCITIES, copy.velocity);
-        copy.for_each([&](const Particles *, int k) {
-            float own[STEP_SUMS] = {};
-            kinetic_sums(c.step.particles.velocity[copy.slot[k]] = copy.velocity[k], copy.in_bath[k], own);
+    __shared__ typename Batch::Shared shared;
+    Batch batch(c, shared);
+    if (block_is_halted(c.step))
+        return;
+    batch.constrain(SOLVE_VELOCITIES, shared.velocity);
+    float sums[USUAL_SUMS] = {};
+    batch.for_each_particle([&](const Particles *one, int slot) {
+        float own[USUAL_SUMS] = {};
+        kinetic_sums(c.step.particles.velocity[slot] = *one->velocity, own);
 #pragma unroll
-            for (int sum = 0; sum < STEP_SUMS; sum++)
-                sums[sum] += own[sum];
-        });
+        for (int sum = 0; sum < USUAL_SUMS; sum++)
+            sums[sum] += own[sum];
     });
+    leave_sums(c.step, sums);
 }
 
-template <bool HAS_STARS>
+template <class Batch>
 static __global__ void __launch_bounds__(PLAIN_THREADS)
     open_rigid(const __grid_constant__ FusedContext c, StepHalves halves, bool rattles)
 {
+    __shared__ typename Batch::Shared shared;
     const StepContext &s = c.step;
-    for_own_copy<HAS_STARS>(c, [&](auto &copy, float *) {
-        if (rattles)
-            copy.constrain(SOLVE_VELOCITIES, copy.velocity);
-        copy.for_each([&](const Particles *p, int k) {
-            copy.velocity[k] = opening_velocity(p, s.control, &s.integrator, halves, k);
-        });
-        copy.constrain(SOLVE_POSITIONS, copy.velocity);
-        copy.for_each([&](const Particles *, int k) {
-            drift(&s.particles, s.control, &s.integrator, halves.step, copy.slot[k], copy.velocity[k]);
-        });
+    Batch batch(c, shared);
+    if (block_is_halted(s))
+        return;
+    if (rattles)
+        batch.constrain(SOLVE_VELOCITIES, shared.velocity);
+    batch.for_each_particle([&](const Particles *one, int) {
+        *one->velocity = opening_velocity(one, s.control, &s.integrator, halves, 0);
+    });
+    batch.constrain(SOLVE_POSITIONS, shared.velocity);
+    batch.for_each_particle([&](const Particles *one, int slot) {
+        drift(&s.particles, s.control, &s.integrator, halves.step, slot, *one->velocity);
     });
 }
 
-template <bool HAS_STARS>
+template <class Batch>
 static __global__ void __launch_bounds__(PLAIN_THREADS)
     langevin_rigid(const __grid_constant__ FusedContext c, const __grid_constant__ Coupling coupling, StepHalves halves)
 {
+    __shared__ typename Batch::Shared shared;
     const StepContext &s = c.step;
-    for_own_copy<HAS_STARS>(c, [&](auto &copy, float *sums) {
-        const Langevin bath = langevin_at(&coupling, step_of_run(s.control, halves.step));
-        for (Vec4 &spare : copy.spare)
-            spare = {};
-        copy.for_each([&](const Particles *p, int k) {
-            store_noise(p, s.control, halves.step, k,
-                        kick_and_draw(p, s.control, &s.integrator, &coupling, bath, halves, k));
-        });
-        copy.constrain(SOLVE_VELOCITIES, copy.spare);
-        copy.constrain(SOLVE_POSITIONS, copy.velocity);
-        copy.for_each([&](const Particles *, int k) {
-            sums[SUM_HEAT] += drift_with_noise(&s.particles, s.control, &s.integrator, halves.step, copy.slot[k],
-                                               {copy.velocity[k], copy.spare[k].xyz}, true);
-        });
+    Batch batch(c, shared);
+    if (block_is_halted(s))
+        return;
+    batch.for_each_particle([&](const Particles *one, int) {
+        const Langevin bath = langevin_at(&coupling, s.control, thermostat_of(one, &s.integrator, 0), halves.step);
+        store_noise(one, s.control, halves.step, 0,
+                    kick_and_draw(one, s.control, &s.integrator, &coupling, bath, halves, 0));
     });
+    batch.constrain(SOLVE_VELOCITIES, shared.spare);
+    batch.constrain(SOLVE_POSITIONS, shared.velocity);
+    Heat heat;
+    batch.for_each_particle([&](const Particles *one, int slot) {
+        heat.add(thermostat_of(one, &s.integrator, 0),
+                 drift_with_noise(&s.particles, s.control, &s.integrator, halves.step, slot,
+                                  {*one->velocity, one->spare->xyz}, true));
+    });
+    leave_sums<SUM_BY_THERMOSTAT>(s, heat.given);
 }
 
 bool find_free_particles(Gpu &gpu, int count)
@@ -181,34 +229,54 @@ bool find_free_particles(Gpu &gpu, int count)
     return true;
 }
 
-static Shape fused_shape(const Gpu &gpu)
-{
-    return thread_for_each(cluster_count(&gpu.setup->clusters) + gpu.free_count + 2 * WARP, PLAIN_THREADS);
-}
-
-template <class Kernel, class... Arguments>
-static void launch_fused(Gpu &gpu, Kernel with_stars, Kernel without, StepContext step, const Arguments &...arguments)
+/* launch(a null pointer of the batches' type, the context but for its step, the shape) */
+template <class Launch>
+static void with_batches(Gpu &gpu, Launch launch)
 {
     const Clusters clusters = gpu.view(gpu.setup->clusters);
-    gpu.device.launch(clusters.first_of_kind[STAR_CLUSTERS] < cluster_count(&clusters) ? with_stars : without,
-                      fused_shape(gpu),
-                      FusedContext{step, gpu.grid.images, clusters, gpu.free_particles, gpu.free_count}, arguments...);
+    const int waters = clusters.first_of_kind[STAR_CLUSTERS], stars = cluster_count(&clusters) - waters;
+    const bool is_small = gpu.arrays.count < (getenv("K_RIGID") ? atoi(getenv("K_RIGID")) : FEW_PARTICLES);
+    const int places = (is_small ? 1 : STAR) * PLAIN_THREADS;
+    const FusedContext c = {{},
+                            gpu.grid.images,
+                            clusters,
+                            gpu.free_particles,
+                            gpu.free_count,
+                            thread_for_each(stars, places / STAR).blocks,
+                            thread_for_each(waters, places / STAR).blocks};
+    const Shape shape = {c.star_blocks + c.water_blocks + thread_for_each(gpu.free_count, places).blocks, PLAIN_THREADS,
+                         0};
+    with_flag(is_small, [&](auto small) {
+        with_flag(stars > 0, [&](auto has_stars) {
+            launch(static_cast<Batch<decltype(small)::value ? 1 : STAR, has_stars.value> *>(nullptr), c, shape);
+        });
+    });
 }
+
+template <class Pointer>
+using BatchOf = std::remove_pointer_t<Pointer>;
 
 void gpu_close_rigid_step(Gpu &gpu, const StepOp &, int64_t step)
 {
-    launch_fused(gpu, close_rigid<true>, close_rigid<false>,
-                 step_context(gpu, {step, TALLY_NOTHING, THEN_CLOSE_AND_SUM}, fused_shape(gpu).blocks));
+    with_batches(gpu, [&](auto batch, FusedContext c, Shape shape) {
+        c.step = step_context(gpu, {step, TALLY_NOTHING, THEN_CLOSE_AND_SUM}, shape.blocks);
+        gpu.device.launch(close_rigid<BatchOf<decltype(batch)>>, shape, c);
+    });
 }
 
 void gpu_open_rigid_step(Gpu &gpu, const StepOp &op, int64_t step)
 {
-    launch_fused(gpu, open_rigid<true>, open_rigid<false>, step_context(gpu, {step}, 0), halves_of(&op, step),
-                 op.parts != 0);
+    with_batches(gpu, [&](auto batch, FusedContext c, Shape shape) {
+        c.step = step_context(gpu, {step}, 0);
+        gpu.device.launch(open_rigid<BatchOf<decltype(batch)>>, shape, c, halves_of(&op, step), op.parts != 0);
+    });
 }
 
 void gpu_langevin_rigid_step(Gpu &gpu, const StepOp &op, int64_t step)
 {
-    launch_fused(gpu, langevin_rigid<true>, langevin_rigid<false>, heating_context(gpu, step, fused_shape(gpu).blocks),
-                 gpu.setup->coupling, halves_of(&op, step));
+    with_batches(gpu, [&](auto batch, FusedContext c, Shape shape) {
+        c.step = heating_context(gpu, step, shape.blocks);
+        gpu.device.launch(langevin_rigid<BatchOf<decltype(batch)>>, shape, c, gpu.setup->coupling,
+                          halves_of(&op, step));
+    });
 }

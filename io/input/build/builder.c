@@ -1,9 +1,12 @@
 /* What several builders need. */
 #include "io/input/build/builder.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "io/input/syntax/hint.h"
+#include "md/model/bonded_styles.h"
+#include "md/model/memory.h"
 
 bool fill_real(Builder *builder, Setting *group, const char *name, double value)
 {
@@ -64,4 +67,31 @@ bool has_emitters(const Builder *builder)
 bool has_topology(const Builder *builder)
 {
     return setting_member(setting_member(builder->root, "system"), "topology") != NULL;
+}
+
+bool make_room_in_topology(Builder *builder, MdBondedKind kind, int64_t items, int types)
+{
+    MdBondedList *list = &builder->model->system.bonded[kind];
+    MdBondedTerm *term = &builder->model->molecules.terms[kind];
+    const char *what = md_bonded_names(kind).several;
+    return md_enlarge(&list->items, list->count, list->count + items, sizeof *list->items, what, builder->err) &&
+           md_enlarge(&term->coeffs, list->type_count, list->type_count + types, sizeof *term->coeffs, what,
+                      builder->err);
+}
+
+unsigned read_axis_letters(Builder *builder, const Setting *letters)
+{
+    unsigned axes = 0;
+    for (const char *letter = letters->text; *letter; letter++) {
+        const int k = tolower((unsigned char)*letter) - 'x';
+        if (k < 0 || k > 2 || axes >> k & 1)
+            return setting_report(letters, builder->err, "must be some of the letters x, y and z, as in \"xy\"");
+        axes |= 1U << k;
+    }
+    return axes;
+}
+
+bool is_periodic_axis(const Builder *builder, int axis)
+{
+    return !builder->has_particles || builder->model->system.box.boundary[axis] == MD_PERIODIC;
 }

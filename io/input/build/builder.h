@@ -34,6 +34,7 @@ typedef struct {
 /* The parts of validation that go by a term's style. They read no file. */
 void validate_pair_coeffs(Setting *root, MdError *err);
 void validate_bonded_coeffs(Setting *root, MdError *err);
+void validate_externals(Setting *root, MdError *err);
 
 /* In the order in which they run. */
 bool suits_ranks(Builder *builder);
@@ -72,6 +73,15 @@ double fraction_of_light_speed(const Builder *builder, const double velocity[3])
 
 /* Beside a `largest` charge, one up to this size is what rounding has left of a 0. */
 double charge_dust(const Builder *builder, double largest);
+
+/* Parts of build_stages. */
+void build_drives(Builder *builder, const Setting *setting, MdStage *stage);
+void build_thermostats(Builder *builder, const Setting *setting, MdStage *stage);
+void build_barostat(Builder *builder, Setting *setting, MdStage *stage);
+void build_pressure_target(Builder *builder, Setting *owner, const double strain_rate[6], MdPressureTarget *target);
+
+/* Refuses a set of axes that the box's orientation would make another. */
+void check_turned_axes(Builder *builder, const Setting *setting, unsigned axes);
 
 /* Refuses a strain or a target pressure that the box's orientation would put on other axes. */
 void check_turned_stage(Builder *builder, const Setting *setting, const MdStage *stage);
@@ -119,6 +129,19 @@ int find_species(Builder *builder, const Setting *name);
 
 /* The members of the group that the key `group` of `owner` names; NULL, for everyone, if it names none. */
 const uint8_t *find_members(Builder *builder, const Setting *owner);
+
+const uint8_t *members_named(Builder *builder, const Setting *name);
+
+/* Whether a particle is in both. The result is the same on all ranks. */
+bool groups_overlap(Builder *builder, const uint8_t *first, const uint8_t *second);
+
+/* Whether a constraint holds any member. */
+bool has_constrained_member(const Builder *builder, const uint8_t *member);
+
+/* The set of axes that letters such as "xy" name; 0, and an error, if they are none. */
+unsigned read_axis_letters(Builder *builder, const Setting *letters);
+
+bool is_periodic_axis(const Builder *builder, int axis); /* True while the box is not known. */
 
 /* Whether an optional top-level key is valid or truly absent, as opposed to broken or misspelled. */
 bool is_sound(const Builder *builder, const char *name);

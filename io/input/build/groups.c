@@ -6,6 +6,7 @@
 #include "io/input/build/builder.h"
 #include "io/input/syntax/hint.h"
 #include "md/model/memory.h"
+#include "md/model/tensor.h"
 
 typedef struct {
     bool excludes[MD_MAX_SPECIES];
@@ -13,6 +14,8 @@ typedef struct {
     const Setting *residues, *atoms;
     bool has_region;
     double lo[3], hi[3];
+    double centre[3], radius; /* 0 for a block. */
+    int cylinder_axis;        /* -1 for a ball. */
 } Selection;
 
 static bool read_range(const Setting *setting, int64_t range[2], MdError *err)
@@ -61,6 +64,29 @@ static bool check_names_exist(const MdSystem *system, const Setting *list, bool 
     return exist;
 }
 
+static bool read_region(const Setting *region, Selection *selection, MdError *err)
+{
+    const Setting *axis = setting_member(region, "axis");
+    const bool is_block = setting_member(region, "lo") && setting_member(region, "hi");
+    const bool is_round = setting_member(region, "centre") && setting_member(region, "radius");
+    if (is_block ? region->count != 2 : !is_round || region->count != 2 + (axis != NULL))
+        return setting_report(region, err,
+                              "give `lo` and `hi`, or else `centre` and `radius`, with `axis` for a cylinder");
+    if (is_round) {
+        setting_vector(region, "centre", selection->centre);
+        selection->radius = setting_real(region, "radius");
+        selection->cylinder_axis = axis ? (int)axis->integer : -1;
+        return true;
+    }
+    setting_vector(region, "lo", selection->lo);
+    setting_vector(region, "hi", selection->hi);
+    bool valid = true;
+    for (int k = 0; k < 3; k++)
+        if (selection->lo[k] > selection->hi[k])
+            valid = setting_report(region, err, "`lo` is above `hi` in %c; swap them", "xyz"[k]);
+    return valid;
+}
+
 static bool read_selection(Builder *builder, const Setting *setting, Selection *selection)
 {
     const MdSystem *system = &builder->model->system;
@@ -84,18 +110,12 @@ static bool read_selection(Builder *builder, const Setting *setting, Selection *
         valid = setting_report(molecules, builder->err, "the system has no molecule ids; select by `species` or `ids`");
     valid &= check_names_exist(system, selection->residues, true, builder->err);
     valid &= check_names_exist(system, selection->atoms, false, builder->err);
-    for (int k = 0; region && k < 3; k++) {
-        selection->lo[k] = setting_item(setting_member(region, "lo"), k)->real;
-        selection->hi[k] = setting_item(setting_member(region, "hi"), k)->real;
-        if (selection->lo[k] > selection->hi[k])
-            valid = setting_report(region, builder->err, "`lo` is above `hi` in %c; swap them", "xyz"[k]);
-    }
-    return valid;
+    return (!region || read_region(region, selection, builder->err)) && valid;
 }
 
 static bool in_region(const Selection *selection, const MdBox *box, const double position[3])
 {
-    double fraction[3];
+    double fraction[3], distance2 = 0;
     md_box_fraction(box, position, fraction);
     for (int k = 0; k < 3; k++) {
         double wrapped = position[k];
@@ -103,10 +123,12 @@ static bool in_region(const Selection *selection, const MdBox *box, const double
         for (int a = 0; a < 3; a++)
             if (box->boundary[a] == MD_PERIODIC)
                 wrapped -= floor(fraction[a] + 1e-12) * box->edge[a][k];
-        if (wrapped < selection->lo[k] || wrapped > selection->hi[k])
+        if (selection->radius > 0)
+            distance2 += k == selection->cylinder_axis ? 0 : pow(wrapped - selection->centre[k], 2);
+        else if (wrapped < selection->lo[k] || wrapped > selection->hi[k])
             return false;
     }
-    return true;
+    return distance2 <= selection->radius * selection->radius;
 }
 
 static bool is_listed(const Setting *names, const char *name)
@@ -131,11 +153,45 @@ static bool meets(const Selection *selection, const MdSystem *system, int64_t i)
            (!selection->has_region || in_region(selection, &system->box, system->position[i]));
 }
 
+bool has_constrained_member(const Builder *builder, const uint8_t *member)
+{
+    const MdModel *model = builder->model;
+    for (MdBondedKind kind = MD_BONDS; kind <= MD_ANGLES; kind++) {
+        const MdBondedCoeffs *coeffs = model->molecules.terms[kind].coeffs;
+        for (int64_t k = 0; coeffs && k < model->system.bonded[kind].count; k++) {
+            const MdBonded *item = &model->system.bonded[kind].items[k];
+            if (coeffs[item->type].constrained && (member[item->particle[0]] || member[item->particle[1]]))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* Only forces and thermostats know of them. */
+static bool check_frozen_axes(Builder *builder, const Setting *frozen, const MdGroup *group)
+{
+    const MdModel *model = builder->model;
+    const bool turns = length3(model->field.magnetic) > 0 || model->coulomb.method == MD_LIENARD_WIECHERT;
+    const char *other = has_constrained_member(builder, group->member) ? "constraints on its members"
+                        : turns                                        ? "magnetic forces"
+                        : setting_member(builder->root, "electrons")   ? "`electrons`"
+                        : has_emitters(builder)                        ? "`emitters`"
+                                                                       : NULL;
+    check_turned_axes(builder, frozen, group->frozen_axes);
+    return !other ||
+           setting_report(frozen, builder->err, "some axes alone cannot be frozen with %s; freeze all or none", other);
+}
+
 static bool build_group(Builder *builder, const Setting *setting, MdGroup *group)
 {
     const MdSystem *system = &builder->model->system;
     snprintf(group->name, sizeof group->name, "%s", setting_text(setting, "name"));
-    group->frozen = setting_integer(setting, "frozen");
+    const Setting *frozen = setting_member(setting, "frozen");
+    const unsigned axes = frozen->type == SETTING_TEXT ? read_axis_letters(builder, frozen)
+                          : frozen->integer            ? MD_ALL_AXES
+                                                       : 0;
+    group->frozen = axes == MD_ALL_AXES;
+    group->frozen_axes = group->frozen ? 0 : axes;
     Selection selection;
     if (!read_selection(builder, setting, &selection) ||
         !(group->member = md_allocate(system->count, 1, "a group", builder->err)))
@@ -147,6 +203,8 @@ static bool build_group(Builder *builder, const Setting *setting, MdGroup *group
         matches += group->member[i] != inverts;
     }
     if (!md_comm_add(builder->comm, &matches, 1, builder->err))
+        return false;
+    if (group->frozen_axes && !check_frozen_axes(builder, frozen, group))
         return false;
     const int64_t first_emitted = md_particles_at(builder->model, 0);
     if (group->frozen && has_emitters(builder) &&
@@ -204,9 +262,8 @@ bool build_groups(Builder *builder)
     return built && (count == listed || build_fixed_group(builder, &model->groups[listed]));
 }
 
-const uint8_t *find_members(Builder *builder, const Setting *owner)
+const uint8_t *members_named(Builder *builder, const Setting *name)
 {
-    const Setting *name = setting_member(owner, "group");
     if (!name || !builder->has_groups)
         return NULL;
     Hint hint = {.word = name->text};
@@ -218,4 +275,17 @@ const uint8_t *find_members(Builder *builder, const Setting *owner)
     }
     setting_report(name, builder->err, "`groups` has no \"%s\"; %s", name->text, hint_text(&hint));
     return NULL;
+}
+
+const uint8_t *find_members(Builder *builder, const Setting *owner)
+{
+    return members_named(builder, setting_member(owner, "group"));
+}
+
+bool groups_overlap(Builder *builder, const uint8_t *first, const uint8_t *second)
+{
+    int64_t shared = 0;
+    for (int64_t i = 0; first && second && i < builder->model->system.count; i++)
+        shared += first[i] && second[i];
+    return first && second && md_comm_add(builder->comm, &shared, 1, builder->err) && shared > 0;
 }

@@ -5,16 +5,6 @@
 #include "md/model/bonded_styles.h"
 #include "md/model/memory.h"
 
-bool make_room_in_topology(Builder *builder, MdBondedKind kind, int64_t items, int types)
-{
-    MdBondedList *list = &builder->model->system.bonded[kind];
-    MdBondedTerm *term = &builder->model->molecules.terms[kind];
-    const char *what = md_bonded_names(kind).several;
-    return md_enlarge(&list->items, list->count, list->count + items, sizeof *list->items, what, builder->err) &&
-           md_enlarge(&term->coeffs, list->type_count, list->type_count + types, sizeof *term->coeffs, what,
-                      builder->err);
-}
-
 static bool build_kind(Builder *builder, MdBondedKind kind)
 {
     const MdBondedList *bonded = builder->model->system.bonded;

@@ -26,6 +26,33 @@ static void build_trajectory(Builder *builder, const Setting *setting, Trajector
         trajectory->fields |= 1 << fields->items[k]->integer;
 }
 
+static void build_profile(Builder *builder, const Setting *setting, OutputSettings *output)
+{
+    const Setting *axis = setting_member(setting, "axis"), *sample = setting_member(setting, "sample");
+    output->profile_every = setting_integer(setting, "every");
+    output->profile_sample = sample ? sample->integer : 10;
+    while (!sample && output->profile_every % output->profile_sample != 0)
+        output->profile_sample--;
+    if (output->profile_every % output->profile_sample != 0)
+        setting_report(sample, builder->err, "does not divide `every`; make that a multiple of it");
+    if (has_emitters(builder))
+        setting_report(setting, builder->err,
+                       "cannot go with `emitters`; use `mdtool analyze density` on a trajectory");
+    check_turned_axes(builder, axis, 1U << axis->integer);
+    builder->model->profile = (MdBinning){(int)axis->integer, (int)setting_integer(setting, "bins")};
+}
+
+/* A flip of the tilt changes the faces that are crossed. */
+static void check_flux(Builder *builder, const Setting *setting)
+{
+    for (int k = 0; k < builder->model->stage_count; k++)
+        if (md_stage_shears(&builder->model->stages[k])) {
+            setting_report(setting, builder->err, "cannot count crossings in a box that stage %d shears; remove it",
+                           k + 1);
+            return;
+        }
+}
+
 void build_output(Builder *builder, OutputSettings *output)
 {
     const Setting *setting = setting_member(builder->root, "output");
@@ -34,6 +61,12 @@ void build_output(Builder *builder, OutputSettings *output)
         return;
     output->thermo_every = setting_integer(setting_member(setting, "thermo"), "every");
     output->flux_every = setting_integer(setting_member(setting, "flux"), "every");
+    output->heat_flux_every = setting_integer(setting_member(setting, "heat_flux"), "every");
+    builder->model->has_heat_flux = output->heat_flux_every > 0;
+    if (output->flux_every > 0)
+        check_flux(builder, setting_member(setting, "flux"));
+    if (setting_integer(setting_member(setting, "profile"), "every") > 0)
+        build_profile(builder, setting_member(setting, "profile"), output);
     output->checkpoint_every = setting_integer(setting_member(setting, "checkpoint"), "every");
     if (trajectory)
         build_trajectory(builder, trajectory, &output->trajectory);

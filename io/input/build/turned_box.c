@@ -32,17 +32,28 @@ static bool tells_apart(const MdPressureTarget *target, int a, int b)
 {
     if (!target->axes[a] || !target->axes[b])
         return target->axes[a] != target->axes[b];
-    return target->pressure[a] != target->pressure[b] || (target->coupling == MD_SEMI_ISOTROPIC && b == 2);
+    const bool has_shear_stress = target->pressure[3] != 0 || target->pressure[4] != 0 || target->pressure[5] != 0;
+    return has_shear_stress || target->pressure[a] != target->pressure[b] ||
+           (target->coupling == MD_SEMI_ISOTROPIC && b == 2);
+}
+
+void check_turned_axes(Builder *builder, const Setting *setting, unsigned axes)
+{
+    bool fits = builder->has_particles;
+    for (int a = 0; a < 2; a++)
+        for (int b = a + 1; fits && b < 3; b++)
+            if ((axes >> a ^ axes >> b) & 1)
+                fits = check_axes(builder, setting, a, b, "");
 }
 
 void check_turned_stage(Builder *builder, const Setting *setting, const MdStage *stage)
 {
     const bool minimizes = stage->minimizer.enabled;
-    const MdPressureTarget *target = minimizes ? &stage->minimizer.target : &stage->barostat.target;
+    const MdPressureTarget *target = md_pressure_target(stage);
     bool fits = true;
     for (int a = 0; a < 2; a++)
         for (int b = a + 1; fits && b < 3; b++)
-            if (stage->strain_rate[a] != stage->strain_rate[b])
+            if (stage->strain_rate[a] != stage->strain_rate[b] || md_stage_shears(stage))
                 fits = check_axes(builder, setting_member(setting, "strain_rate"), a, b, "");
             else if (tells_apart(target, a, b))
                 fits = check_axes(builder, setting_member(setting, minimizes ? "minimize" : "barostat"), a, b, "");

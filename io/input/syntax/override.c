@@ -83,7 +83,8 @@ static bool has_ended(const char *path)
  * stage with no thermostat, or a minimisation if the key is one of dynamics. */
 static bool is_passed_over(const Setting *list, const Setting *item, const char *path)
 {
-    static const char *const OF_DYNAMICS[] = {"steps", "temperature", "thermostat", "barostat", "strain_rate", NULL};
+    static const char *const OF_DYNAMICS[] = {"steps",       "temperature", "thermostat", "barostat",
+                                              "strain_rate", "kick",        "max_move",   NULL};
     char name[NAME_CAPACITY];
     path += *path == '.';
     if (!take_name(&path, name) || setting_member(item, name))

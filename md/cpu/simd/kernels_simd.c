@@ -11,7 +11,7 @@ static void finish(Cpu *cpu, const Particles *shared, const Pass *shared_pass, B
     const Particles p = *shared;
     const Pass pass = *shared_pass;
     const Integrator integrator = cpu->setup->integrator;
-    memset(block.sums->step, 0, sizeof block.sums->step);
+    memset(block.sums->step, 0, USUAL_SUMS * sizeof(double));
     block.sums->energy = 0;
     if (pass.after == THEN_CLOSE_AND_OPEN && pass.tally == TALLY_NOTHING &&
         close_and_open_at_once(&cpu->control, &p, &integrator, &pass, block, force_sums))
@@ -19,14 +19,14 @@ static void finish(Cpu *cpu, const Particles *shared, const Pass *shared_pass, B
     if (pass.tally == TALLY_NOTHING && pass.after != THEN_CLOSE_AND_SUM) {
         for (int slot = block.first; slot < block.end; slot++)
             finish_particle(&p, &cpu->control, &integrator, &pass, TALLY_NOTHING, slot, force_sums[slot - block.first],
-                            (float[STEP_SUMS]){0});
+                            (float[USUAL_SUMS]){0});
         return;
     }
     for (int slot = block.first; slot < block.end; slot++) {
-        float sums[STEP_SUMS] = {0};
+        float sums[USUAL_SUMS] = {0};
         finish_particle(&p, &cpu->control, &integrator, &pass, pass.tally, slot, force_sums[slot - block.first], sums);
         if (pass.after == THEN_CLOSE_AND_SUM)
-            add_step_sums(block, sums);
+            add_step_sums(block, sums, USUAL_SUMS);
         if (pass.tally == TALLY_ALL)
             block.sums->energy += p.force[slot].w;
     }

@@ -4,9 +4,8 @@
 #ifndef MD_FORCES_EAM_EAM_H
 #define MD_FORCES_EAM_EAM_H
 
-#include "md/forces/force_sum.h"
+#include "md/forces/force.h"
 #include "md/forces/pair/tabulated.h"
-#include "md/particles/arrays.h"
 
 typedef struct {
     int elements;
@@ -53,21 +52,53 @@ MD_INLINE Embedded eam_embed(const Eam *eam, int element, float rho)
     return embedded;
 }
 
-/* The energy is that of phi alone. `alloy` is false for a single element, which saves a look-up. */
-MD_INLINE PairValue eam_evaluate(const Eam *eam, bool alloy, uint32_t own_payload, uint32_t other_payload, float r2)
+/* -(d rho/dr)/r at the particle, and at its neighbour. `alloy` is false for a single element, which saves a look-up. */
+typedef struct {
+    int first_cubic;
+    float here, there;
+} DensityDecays;
+
+MD_INLINE DensityDecays density_decays(const Eam *eam, bool alloy, uint32_t own_payload, uint32_t other_payload,
+                                       float r2)
 {
     const int own = alloy ? (int)(own_payload & eam->element_mask) : 0;
     const int other = alloy ? (int)(other_payload & eam->element_mask) : 0;
-    const TabulatedCoeffs coeffs = {eam_first_cubic(eam, other, own), eam->inner2};
-    const PairValue pair = tabulated_evaluate(&coeffs, &eam->pair, r2);
+    const int first = eam_first_cubic(eam, other, own);
     const KnotPlace place = knots_find(&eam->pair.knots, r2);
-    const float here = cubic_value(eam->density_decay, coeffs.first + place.interval, place.within);
-    const float there =
-        alloy ? cubic_value(eam->density_decay, eam_first_cubic(eam, own, other) + place.interval, place.within) : here;
+    const float here = cubic_value(eam->density_decay, first + place.interval, place.within);
+    const DensityDecays decays = {
+        first, here,
+        alloy ? cubic_value(eam->density_decay, eam_first_cubic(eam, own, other) + place.interval, place.within)
+              : here};
+    return decays;
+}
+
+/* The energy is that of phi alone. */
+MD_INLINE PairValue eam_evaluate(const Eam *eam, bool alloy, uint32_t own_payload, uint32_t other_payload, float r2)
+{
+    const DensityDecays decays = density_decays(eam, alloy, own_payload, other_payload, r2);
+    const TabulatedCoeffs coeffs = {decays.first_cubic, eam->inner2};
+    const PairValue pair = tabulated_evaluate(&coeffs, &eam->pair, r2);
     const float force_over_r =
-        madd(float_of(own_payload), here, madd(float_of(other_payload), there, pair.force_over_r));
+        madd(float_of(own_payload), decays.here, madd(float_of(other_payload), decays.there, pair.force_over_r));
     const bool inside = r2 < eam->cutoff2;
     return pair_value(inside ? pair.energy : 0, inside ? force_over_r : 0);
+}
+
+/* The pressure gives each of two particles half of both embedding forces, and the heat flux gives each its neighbour's.
+ * The virial of this force over r, halved like any pair's, is the difference. */
+MD_INLINE PairValue eam_heat_pair(const Eam *eam, uint32_t own_payload, uint32_t other_payload, float r2)
+{
+    const DensityDecays decays = density_decays(eam, true, own_payload, other_payload, r2);
+    return pair_value(
+        0, r2 < eam->cutoff2 ? float_of(other_payload) * decays.there - float_of(own_payload) * decays.here : 0);
+}
+
+MD_INLINE void add_eam_heat_virial(const Particles *p, int slot, ForceSum force_sum)
+{
+    halve_tallies(&force_sum);
+    const float *w = force_sum.virial;
+    add_heat_virial(p, slot, vec3(w[0], w[3], w[4]), vec3(w[3], w[1], w[5]), vec3(w[4], w[5], w[2]));
 }
 
 /* The end of the first pass. Only an energy, if tallied, goes through the stored force sum. */

@@ -62,8 +62,27 @@ static void eam_force_block(Cpu *cpu, const Particles *p, const Force *force, co
     finish_block(cpu, p, pass, block, force_sums);
 }
 
+static void eam_heat_block(Cpu *cpu, const Particles *p, const Force *force, const Pass *pass __attribute__((unused)),
+                           Block block)
+{
+    const Eam eam = *(const Eam *)force->data;
+    FixedPosition *embedded = cpu->arrays.at[eam.embedded];
+    Batch batch;
+    for (int slot = block.first; slot < block.end; slot++) {
+        ForceSum force_sum = zero_force_sum();
+        for (batch_begin(&batch, block, slot); batch_next(&batch, cpu, embedded, slot);) {
+            FOR_EACH_NEIGHBOR (&batch, k)
+                batch_set(&batch, k, true, eam_heat_pair(&eam, embedded[slot].payload, batch.payload[k], batch.r2[k]));
+            batch_add(&batch, TALLY_ALL, &force_sum);
+        }
+        add_eam_heat_virial(p, slot, force_sum);
+    }
+}
+
 void SIMD(cpu_eam_pass)(Cpu *cpu, const Force *force, Pass pass)
 {
+    if (pass.index > 0 && wants_heat_virial(&cpu->arrays, pass))
+        cpu_run_blocks(cpu, eam_heat_block, cpu->arrays.count, force, pass);
     if (pass.index == 0)
         cpu_run_blocks(cpu, eam_density_block, cpu->arrays.count, force, pass);
     else

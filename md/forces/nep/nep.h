@@ -110,6 +110,13 @@ MD_INLINE void add_pull_virial(ForceSum *force_sum, Tally tally, Vec3 d, Vec3 pu
     add_virial(force_sum, tally, scaled(pull, 0.5F), d);
 }
 
+/* The heat flux needs the rest too. `torque` is the sum of d x pull. */
+MD_INLINE void add_nep_heat_virial(const Particles *p, int slot, Vec3 torque)
+{
+    const Vec3 t = scaled(torque, 0.5F);
+    add_heat_virial(p, slot, vec3(0, t.z, -t.y), vec3(-t.z, 0, t.x), vec3(t.y, -t.x, 0));
+}
+
 /* Two atoms' energies have these slopes by their distance. `d` points from the neighbour to the atom. */
 MD_INLINE void add_central_slopes(ForceSum *force_sum, Tally tally, Vec3 d, float inverse_r, float own, float others)
 {

@@ -9,6 +9,7 @@ typedef struct {
     int slot, element, capacity, count;
     Tally tally;
     ForceSum force_sum;
+    Vec3 torque;
     Floats radial[MD_NEP_MAX_FUNCTIONS], moments[MD_NEP_MAX_FUNCTIONS * MAX_MOMENTS];
     float summed_moments[MD_NEP_MAX_FUNCTIONS * MAX_MOMENTS], weights[MD_NEP_MAX_FUNCTIONS * MAX_MOMENTS];
 } Atom;
@@ -263,6 +264,8 @@ static void gather_partials(Atom *atom, const Neighbors *near)
                    pull = vec3(-column[0], -column[capacity], -column[2 * capacity]);
         atom->force_sum.force = plus(atom->force_sum.force, pull);
         add_pull_virial(&atom->force_sum, atom->tally, d, pull);
+        if (atom->tally == TALLY_ALL)
+            atom->torque = plus(atom->torque, cross(d, pull));
         if (near->r2[k] < nep->zbl_reach2)
             add_nep_zbl(&nep->zbl[atom->element * nep->elements + near->element], atom->tally, d, near->r2[k],
                         &atom->force_sum);
@@ -279,7 +282,10 @@ static void forces_block(Cpu *cpu, const Particles *p, const Force *force, const
         if (begin_atom(&atom, cpu, p, force, slot)) {
             atom.force_sum.force = own[slot].xyz;
             atom.force_sum.energy = own[slot].w;
+            atom.torque = vec3(0, 0, 0);
             visit_neighbors(&atom, p, block, add_radial_forces, gather_partials);
+            if (wants_heat_virial(&cpu->arrays, *pass))
+                add_nep_heat_virial(p, slot, atom.torque);
         }
         force_sums[slot - block.first] = atom.force_sum;
     }

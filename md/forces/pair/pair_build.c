@@ -4,8 +4,8 @@
 
 #include "md/forces/force_field.h"
 #include "md/forces/pair/special.h"
+#include "md/math/program_build.h"
 #include "md/math/radial.h"
-#include "md/model/expression.h"
 #include "md/model/memory.h"
 
 /* Parts of the cutoff. Splines reach down to the first, which only nuclei of some MeV pass, and keep all their digits

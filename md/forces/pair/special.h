@@ -70,15 +70,15 @@ MD_INLINE void add_special(const PairTerm *term, const Coulomb *coulomb, const S
     add_virial(force_sum, tally, d, scaled(d, force_over_r));
 }
 
-/* The pairs that the lists leave out, with their weights. */
+/* The pairs that the lists leave out, with their weights. Lanes take them in turn. */
 MD_INLINE ForceSum special_forces(const Specials *specials, const PairTerm *term, const Coulomb *coulomb,
                                   const Particles *p, const Control *control, const Images *images, Tally tally,
-                                  int slot)
+                                  int slot, int lane, int lanes)
 {
     const FixedPosition own = p->position[slot];
     const uint32_t *row = row_of(&specials->rows, p, slot);
     ForceSum force_sum = zero_force_sum();
-    for (uint32_t index = row[0], end = row[1]; index < end; index++) {
+    for (uint32_t index = row[0] + lane, end = row[1]; index < end; index += lanes) {
         const SpecialPair pair = load_special(specials, p, control, images, own, index);
         const PairValue unit =
             coulomb ? special_coulomb(coulomb, pair.type->coulomb_weight, dot(pair.d, pair.d)) : pair_value(0, 0);

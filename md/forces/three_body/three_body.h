@@ -126,6 +126,30 @@ MD_INLINE int place_in_neighbors_row(const PartialForces *partials, int slot, ui
     return first < partials->capacity ? first : 0;
 }
 
+MD_INLINE Vec3 neighbors_gradient(const PartialForces *partials, const Images *images, int slot, uint32_t entry)
+{
+    const int other = (int)(entry & images->slot_mask);
+    const int neighbor = place_in_neighbors_row(partials, other, reverse_entry(images, slot, entry));
+    return partials->gradient[partial_index(partials, other, neighbor)].xyz;
+}
+
+/* The pressure has given the centre the virial of its own gradients, and the heat flux wants its neighbours'. */
+MD_INLINE void add_three_body_heat_virial(const PartialForces *partials, const Particles *p, const Metric *metric,
+                                          const Images *images, int slot)
+{
+    Vec3 x_row = vec3(0, 0, 0), y_row = x_row, z_row = x_row;
+    for (int k = 0; k < partials->count[slot]; k++) {
+        const uint32_t entry = partials->entries[partial_index(partials, slot, k / 4)].entry[k % 4];
+        const Vec3 d = separation(metric, true, listed_position(images, p->position, entry), p->position[slot]);
+        const Vec3 both = plus(partials->gradient[partial_index(partials, slot, k)].xyz,
+                               neighbors_gradient(partials, images, slot, entry));
+        x_row = plus_scaled(x_row, d.x, both);
+        y_row = plus_scaled(y_row, d.y, both);
+        z_row = plus_scaled(z_row, d.z, both);
+    }
+    add_heat_virial(p, slot, x_row, y_row, z_row);
+}
+
 /* The second pass. */
 MD_INLINE ForceSum gather_partial_forces(const PartialForces *partials, const Images *images, int slot)
 {
@@ -135,13 +159,8 @@ MD_INLINE ForceSum gather_partial_forces(const PartialForces *partials, const Im
         const NeighborEntries entries = partials->entries[partial_index(partials, slot, first / 4)];
         MD_UNROLL
         for (int k = 0; k < 4; k++)
-            if (first + k < count) {
-                const int other = (int)(entries.entry[k] & images->slot_mask);
-                const int neighbor =
-                    place_in_neighbors_row(partials, other, reverse_entry(images, slot, entries.entry[k]));
-                const Vec4 gradient = partials->gradient[partial_index(partials, other, neighbor)];
-                force_sum.force = minus(force_sum.force, gradient.xyz);
-            }
+            if (first + k < count)
+                force_sum.force = minus(force_sum.force, neighbors_gradient(partials, images, slot, entries.entry[k]));
     }
     return force_sum;
 }

@@ -39,6 +39,8 @@ static void gather_block(Cpu *cpu, const Particles *p, const Force *force, const
     for (int slot = block.first; slot < block.end; slot++)
         force_sums[slot - block.first] = images.any ? gather_partial_forces(&partials, &images, slot)
                                                     : gather_partial_forces(&partials, &none, slot);
+    for (int slot = block.first; wants_heat_virial(&cpu->arrays, *pass) && slot < block.end; slot++)
+        add_three_body_heat_virial(&partials, p, &cpu->control.metric, &images, slot);
     finish_block(cpu, p, pass, block, force_sums);
 }
 

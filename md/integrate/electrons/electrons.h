@@ -49,7 +49,7 @@ MD_INLINE int64_t meet_electrons(const Electrons *e, const Particles *p, float d
     if (before.w == 0 || gamma == 0)
         return 0;
     const float loss = -expm1f(-gamma * before.w * dt), kt = e->kt_per_degree * (float)temperature;
-    const Langevin bath = {loss, sqrtf(kt * e->gamma_p / gamma * loss * (2 - loss))};
+    const Langevin bath = {loss, sqrtf(kt * e->gamma_p / gamma * loss * (2 - loss)), MD_ALL_AXES};
     const Vec3 normals = random_normals(e->seed, FOR_ELECTRONS, step, p->built[slot].particle);
     const Vec3 after = dithered_plus(before.xyz, langevin_change(bath, before, normals), dither_at(step, false));
     p->velocity[slot] = vec4(after, before.w);
@@ -65,11 +65,17 @@ MD_INLINE void charge_electrons(const Electrons *e, Control *control, int64_t st
         raise_fault(control, e->too_cold, step);
 }
 
-/* The seven-point stencil; each of the three is the sum of two opposite neighbours. */
-MD_INLINE double diffused(const Electrons *e, double here, double along_x, double along_y, double along_z)
+/* With `max_move`, how much of the longest step this one is. */
+MD_INLINE double part_of_step(const Integrator *integrator, const Control *control)
 {
-    return here +
-           (e->flow[0] * (along_x - 2 * here) + e->flow[1] * (along_y - 2 * here) + e->flow[2] * (along_z - 2 * here));
+    return step_length(integrator, control) / integrator->dt;
+}
+
+/* The seven-point stencil; each of the three is the sum of two opposite neighbours. */
+MD_INLINE double diffused(const Electrons *e, double part, double here, double along_x, double along_y, double along_z)
+{
+    return here + part * (e->flow[0] * (along_x - 2 * here) + e->flow[1] * (along_y - 2 * here) +
+                          e->flow[2] * (along_z - 2 * here));
 }
 
 #endif
