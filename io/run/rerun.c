@@ -2,6 +2,21 @@
 
 #include <string.h>
 
+#include "md/model/expression.h"
+
+/* The name of one of the first stage's energies that changes with time, or NULL. */
+static const char *changing_drive(const MdModel *model)
+{
+    const MdDrives *drives = &model->stages[0].drives;
+    for (int k = 0; k < drives->external_count; k++)
+        if (md_expression_variables(drives->externals[k].energy) >> MD_VARIABLE_T & 1)
+            return drives->externals[k].name;
+    for (int k = 0; k < drives->spring_count; k++)
+        if (drives->springs[k].r0[0] != drives->springs[k].r0[1])
+            return drives->springs[k].name;
+    return NULL;
+}
+
 bool rerun_open(Rerun *rerun, const char *path, const MdModel *model, MdError *err)
 {
     *rerun = (Rerun){0};
@@ -12,6 +27,11 @@ bool rerun_open(Rerun *rerun, const char *path, const MdModel *model, MdError *e
                        "--rerun needs the same particles in every frame, so it cannot go with emitters, in the input "
                        "or in %s; evaluate one frame with it as `system.file` and `steps = 0`",
                        path);
+    if (changing_drive(model))
+        return md_fail(err, MD_BAD_INPUT,
+                       "--rerun evaluates every frame at the start of the first stage, where \"%s\" changes with time; "
+                       "remove it, or make it constant",
+                       changing_drive(model));
     const MdSystem *stored = &rerun->reader.system, *system = &model->system;
     if (md_system_total(stored) != md_system_total(system))
         return md_fail(err, MD_BAD_INPUT, "%s has %lld particles and the input has %lld", path,

@@ -33,7 +33,9 @@ set type 1 type/fraction 2 0.4 1\nmass 1 {mass}\nmass 2 {2 * mass}
 displace_atoms all random {0.08 * sigma} {0.08 * sigma} {0.08 * sigma} 1 units box\nvelocity all create {kelvin} 1"""
     styles = f"pair_style lj/smooth/linear {2.2 * sigma}\npair_coeff * * {epsilon} {sigma}\nneighbor {0.3 * sigma} bin"
     coeffs = ", ".join(f'{{ between = ["{k}", "{k}"]; epsilon = {epsilon}; sigma = {sigma}; }}' for k in "12")
-    keys = f'pair = {{ style = "lj"; cutoff = {2.2 * sigma}; shift = "force"; mix = "geometric"; coeffs = ({coeffs}); }};'
+    keys = (
+        f'pair = {{ style = "lj"; cutoff = {2.2 * sigma}; shift = "force"; mix = "geometric"; coeffs = ({coeffs}); }};'
+    )
     return Sample(units, dt, build, styles, keys, sigma, epsilon)
 
 
@@ -60,7 +62,9 @@ def lammps(sample, commands, steps=60, boundary="p p p", prepare="", **columns):
         pytest.skip("LAMMPS is not installed")
     columns = {"potential": "pe", "kinetic": "ke"} | columns
     row = " ".join(f"$({value})" for value in columns.values())
-    Path("in.lmp").write_text(f"""units {sample.units}\nboundary {boundary}\natom_modify map yes\n{sample.build}\n{prepare}
+    Path(
+        "in.lmp"
+    ).write_text(f"""units {sample.units}\nboundary {boundary}\natom_modify map yes\n{sample.build}\n{prepare}
 write_data start.data\n{sample.styles}\nneigh_modify delay 0 every 1\ntimestep {sample.dt}\n{commands}
 thermo_style custom {" ".join(columns.values())}\nthermo_modify norm no\nthermo 10
 fix rows all print 10 "{row}" file rows screen no\nrun {steps}

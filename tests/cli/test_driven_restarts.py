@@ -22,7 +22,9 @@ def test_a_restart_gives_the_same_bits(name):
     assert_same_results("out", "whole")
 
 
-@pytest.mark.parametrize(("name", "how"), [("shear", signal.SIGKILL), ("shear", signal.SIGTERM), ("baths", signal.SIGKILL)])
+@pytest.mark.parametrize(
+    ("name", "how"), [("shear", signal.SIGKILL), ("shear", signal.SIGTERM), ("baths", signal.SIGKILL)]
+)
 def test_a_stopped_or_killed_run_goes_on_exactly(name, how):
     write_input(DRIVEN[name].replace("[2, 3]", "2"))
     with running(sets=[FOREVER, "output.checkpoint.every=41"]) as process:

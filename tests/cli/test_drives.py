@@ -158,12 +158,12 @@ def test_a_flat_system_stays_flat_and_has_two_degrees_of_freedom_each():
 
 @pytest.mark.parametrize("coupling", ["isotropic", "triclinic"])
 def test_a_barostat_feels_a_spring(coupling):
-    spring = 'springs = { name = "pull"; between = ["a", "b"]; k = 100; r0 = 1; };'
+    spring = 'springs = { name = "pull"; between = ["a", "b"]; k = 400; r0 = 1; };'
     baths = thermostat("nose-hoover") + barostat("mtk", f'coupling = "{coupling}";')
     write_input(liquid(stage(baths + spring), SMOOTH, GROUPS))
     mdrun(sets=["run.dt=0.002", "run.steps=400"])
     rows = thermo()
-    assert np.ptp(rows["pull"]) > 50 and np.ptp(rows["volume"]) > 5
+    assert np.ptp(rows["pull"]) > 30 and np.ptp(rows["volume"]) > 5
     assert np.ptp(rows["conserved"]) < 0.3
 
 

@@ -85,7 +85,7 @@ def test_the_flux_of_a_cluster_is_the_rate_at_which_its_energy_moves(name):
 def test_so_it_is_for_charged_chains():
     write_chains()
     write_input(chains(DSF))
-    sets = [f"{kind}={{ style = \"none\"; }}" for kind in ("angles", "dihedrals", "impropers")]
+    sets = [f'{kind}={{ style = "none"; }}' for kind in ("angles", "dihedrals", "impropers")]
     Path("chains.data").write_text(Path("chains.data").read_text().replace("0 7.5 ", "-20 30 "))
     sets += ["bonds.coeffs={ type = 1; k = 2; r0 = 1; }", "pair.shift=force", "run.dt=0.0005"]
     mdrun(sets=[*sets, "output.heat_flux.every=1", f"output.trajectory={{ every = 200; {FIELDS} }}"])

@@ -50,7 +50,7 @@ def test_free_particles_fly_straight_through_many_flips(plane):
 @pytest.mark.parametrize("plane", PLANES)
 def test_a_sheared_liquid_follows_newton_in_lammps(plane):
     """In plane shear, SLLOD is Newton's dynamics with the flow added to the first velocities."""
-    along, across = (["xyz"[k] for k in PLANES[plane]])
+    along, across = ["xyz"[k] for k in PLANES[plane]]
     tilts = " ".join("1" if name == plane else "0" for name in PLANES)
     sample = liquid_in("lj", 1, 1, 1, 1.5, 0.001, f"prism 0 3 0 4 0 4 {tilts}")
     # LAMMPS moves its box after the forces, and so a step late.
@@ -136,7 +136,7 @@ def test_a_triclinic_barostat_holds_a_crystal_at_a_shear_stress(kind):
     assert [rows[name][100:].mean() for name in TENSOR] == pytest.approx(target, abs=0.12)
     assert rows["xy"][100:].mean() < 0 < rows["xz"][100:].mean()
     if kind == "mtk":
-        assert np.ptp(rows["conserved"]) < 0.5
+        assert np.ptp(rows["conserved"][100:]) < 0.1
 
 
 def test_shear_with_a_barostat_holds_the_pressure_across_the_flow():

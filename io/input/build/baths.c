@@ -134,6 +134,30 @@ void build_thermostats(Builder *builder, const Setting *setting, MdStage *stage)
     }
 }
 
+static bool acts_on(const MdModel *model, const MdStage *stage, const MdThermostat *thermostat, int64_t particle)
+{
+    for (int k = 0; k < stage->drives.move_count; k++)
+        if (stage->drives.moves[k].member && stage->drives.moves[k].member[particle])
+            return false;
+    return thermostat->member[particle] && !md_is_frozen(model, particle) &&
+           (md_frozen_axes(model, particle) | thermostat->ignored_axes) != MD_ALL_AXES;
+}
+
+void check_thermostats_act(Builder *builder, const Setting *setting, const MdStage *stage)
+{
+    for (int k = 0; k < md_thermostat_count(stage); k++) {
+        if (!stage->thermostats[k].member)
+            continue;
+        int64_t acts = 0;
+        for (int64_t i = 0; !acts && i < builder->model->system.count; i++)
+            acts = acts_on(builder->model, stage, &stage->thermostats[k], i);
+        if (md_comm_add(builder->comm, &acts, 1, builder->err) && !acts)
+            setting_report(setting->items[k], builder->err,
+                           "has nothing to act on, since all of \"%s\" is frozen or moved; choose another group",
+                           setting_text(setting->items[k], "group"));
+    }
+}
+
 void build_barostat(Builder *builder, Setting *setting, MdStage *stage)
 {
     MdBarostat *barostat = &stage->barostat;

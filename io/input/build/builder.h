@@ -77,6 +77,7 @@ double charge_dust(const Builder *builder, double largest);
 /* Parts of build_stages. */
 void build_drives(Builder *builder, const Setting *setting, MdStage *stage);
 void build_thermostats(Builder *builder, const Setting *setting, MdStage *stage);
+void check_thermostats_act(Builder *builder, const Setting *setting, const MdStage *stage);
 void build_barostat(Builder *builder, Setting *setting, MdStage *stage);
 void build_pressure_target(Builder *builder, Setting *owner, const double strain_rate[6], MdPressureTarget *target);
 

@@ -1,4 +1,5 @@
 /* The keys `external`, `springs`, `moves` and `kick` of a stage. */
+#include <math.h>
 #include <stdio.h>
 
 #include "io/input/build/builder.h"
@@ -64,6 +65,37 @@ static bool has_mass(Builder *builder, const uint8_t *member)
     return !md_comm_add(builder->comm, &massive, 1, builder->err) || massive > 0;
 }
 
+/* The longest that a spring can be in the starting box, since it goes by the nearest image. */
+static double reach_of(const MdBox *box, unsigned axes)
+{
+    double reach = 0;
+    for (int corner = 0; corner < 8; corner++) {
+        double seen[3] = {0, 0, 0};
+        for (int k = 0; k < 3; k++)
+            for (int axis = 0; axis < 3; axis++) {
+                const double half = axes >> axis & 1 ? box->edge[k][axis] / 2 : 0;
+                if (half != 0 && box->boundary[k] != MD_PERIODIC)
+                    return INFINITY;
+                seen[axis] += corner >> k & 1 ? half : -half;
+            }
+        reach = fmax(reach, length3(seen));
+    }
+    return reach;
+}
+
+static void check_reach(Builder *builder, const Setting *r0, const MdStage *stage, const MdSpring *spring)
+{
+    const double reach = reach_of(&builder->model->system.box, spring->axes);
+    for (const MdStage *earlier = builder->model->stages; earlier <= stage; earlier++)
+        if (md_stage_strains(earlier))
+            return;
+    if (fmax(spring->r0[0], spring->r0[1]) > reach)
+        setting_report(r0, builder->err,
+                       "is beyond %.4g, the furthest that nearest images are apart in the starting box; shorten it, or "
+                       "lengthen the box",
+                       reach);
+}
+
 static void build_spring(Builder *builder, const Setting *setting, const MdStage *stage, MdSpring *spring)
 {
     const Setting *between = setting_member(setting, "between"), *r0 = setting_member(setting, "r0"),
@@ -81,6 +113,8 @@ static void build_spring(Builder *builder, const Setting *setting, const MdStage
     }
     if (spring->member[0] && spring->member[0] == spring->member[1])
         setting_report(between, builder->err, "joins a group to itself; name two");
+    if (builder->has_particles && spring->axes)
+        check_reach(builder, r0, stage, spring);
     if (stage->minimizer.enabled && spring->r0[0] != spring->r0[1])
         setting_report(r0, builder->err, "cannot ramp in a minimisation; give one length");
 }
@@ -118,8 +152,8 @@ static void build_move(Builder *builder, const Setting *list, int index, const M
     const char *frozen = frozen_among(builder, move.member);
     if (frozen)
         setting_report(setting, builder->err,
-                       "\"%s\" overlaps the frozen group \"%s\"; keep them apart, or hold that "
-                       "group by a move of no velocity",
+                       "members of \"%s\" are frozen by the group \"%s\"; leave them out, or hold them by a move of no "
+                       "velocity in place of `frozen`",
                        name, frozen);
     if (has_constrained_member(builder, move.member))
         setting_report(setting, builder->err,

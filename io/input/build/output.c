@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "io/input/build/builder.h"
+#include "md/model/heat_flux.h"
 
 static bool has_structure_ending(const char *name)
 {
@@ -63,6 +64,8 @@ void build_output(Builder *builder, OutputSettings *output)
     output->flux_every = setting_integer(setting_member(setting, "flux"), "every");
     output->heat_flux_every = setting_integer(setting_member(setting, "heat_flux"), "every");
     builder->model->has_heat_flux = output->heat_flux_every > 0;
+    if (output->heat_flux_every > 0 && builder->has_groups && !md_check_heat_flux(builder->model, builder->err))
+        setting_blame(setting_member(setting, "heat_flux"), builder->err);
     if (output->flux_every > 0)
         check_flux(builder, setting_member(setting, "flux"));
     if (setting_integer(setting_member(setting, "profile"), "every") > 0)

@@ -20,6 +20,9 @@ static void build_strain(Builder *builder, const Setting *rates, MdStage *stage)
         if (k < 3 && rate * stage->dt * (double)stage->steps <= -1)
             setting_report(rates, builder->err,
                            "squeezes %c to nothing within the stage; use a lower rate or fewer steps", "xyz"[k]);
+        if (k >= 3 && fabs(rate * stage->dt) >= 0.1)
+            setting_report(rates, builder->err,
+                           "shears by 10%% or more in one step; use a lower rate or a shorter `dt`");
     }
 }
 
@@ -166,6 +169,7 @@ void build_stages(Builder *builder)
         else
             build_dynamics(builder, setting, stage);
         build_drives(builder, setting, stage);
+        check_thermostats_act(builder, setting_member(setting, "thermostat"), stage);
         stage->relativistic = setting_integer(setting, "relativistic");
         check_partners(builder, setting, stage);
         warn_of_frozen_groups(builder, setting, stage);
