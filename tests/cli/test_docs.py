@@ -84,7 +84,7 @@ EXCERPTS = sorted({text for page in PAGES for text in excerpts(page)} - {'style 
 
 MOLECULE = """units = "real";
 system = { file = "in.data"; };
-groups = { name = "solute"; ids = [1, 2]; };
+groups = ( { name = "solute"; ids = [1, 2]; }, { name = "others"; ids = [3, 4]; } );
 pair = { style = "lj"; cutoff = 10; };
 bonds = { style = "harmonic"; };
 angles = { style = "harmonic"; };
@@ -101,6 +101,7 @@ MANY_BODY = ["units=metal", "special_bonds.pair=[1, 1, 1]"]
 # By how an excerpt starts: the group that it belongs in, and what MOLECULE needs to take it. Others are top-level.
 CONTEXTS = {
     ("steps", "dt", "thermostat", "strain_rate", "relativistic", "temperature"): ("run.", []),
+    ("external", "springs", "moves", "kick", "max_move"): ("run.", []),
     "barostat": ("run.", [THERMOSTAT]),
     "kind": ("run.thermostat.", [THERMOSTAT]),
     ("axes", "coupling"): ("run.barostat.", [THERMOSTAT, BAROSTAT]),
@@ -116,7 +117,8 @@ CONTEXTS = {
     ("constraints.bonds", "constraints.water"): ("", WATER),
     "tip4p = { oxygen = 1": ("", WATER),
     "tip4p": ("", [*WATER, 'species=({ name = "O"; }, { name = "H"; })']),
-    "frozen": ("groups.", []),
+    "output.heat_flux": ("", ["angles.style=none"]),
+    "frozen": ("groups.[0].", []),
     ("spacing", "unwrap"): ("output.trajectory.", ["output.trajectory.every=8"]),
 }
 
