@@ -155,10 +155,10 @@ typedef struct {
     unsigned due;
 } StepHalves;
 
+/* These three fuse no operations: on a CPU they run within loops that could, and within loops that could not. */
 MD_INLINE Vec3 changed(Vec3 v, Vec3 change, Vec3 shift, float dither)
 {
-    return dithered_plus(
-        v, vec3(madd(v.x, change.x, shift.x), madd(v.y, change.y, shift.y), madd(v.z, change.z, shift.z)), dither);
+    return dithered_plus(v, plus(vec3(v.x * change.x, v.y * change.y, v.z * change.z), shift), dither);
 }
 
 /* Velocities are those relative to the flow, which a particle leaves behind as it crosses it (SLLOD). */
@@ -166,7 +166,7 @@ MD_INLINE Vec3 shift_by_shear(const Particles *p, const Integrator *integrator, 
 {
     if (!integrator->shears)
         return vec3(0, 0, 0);
-    return along_axes(free_axes(p, slot), vec3(madd(shear->x, v.y, shear->y * v.z), shear->z * v.z, 0));
+    return along_axes(free_axes(p, slot), vec3(shear->x * v.y + shear->y * v.z, shear->z * v.z, 0));
 }
 
 MD_INLINE Vec3 closing_change_of(const Particles *p, const Control *control, const Integrator *integrator, int slot)
@@ -175,8 +175,8 @@ MD_INLINE Vec3 closing_change_of(const Particles *p, const Control *control, con
     const int k = integrator->has_groups ? thermostat_of(p, integrator, slot) : NO_THERMOSTAT;
     if (k == NO_THERMOSTAT)
         return change;
-    return plus_scaled(change, control->group_change[k],
-                       along_axes(integrator->group_axes >> 3 * k, plus(change, vec3(1, 1, 1))));
+    return plus(change, scaled(along_axes(integrator->group_axes >> 3 * k, plus(change, vec3(1, 1, 1))),
+                               control->group_change[k]));
 }
 
 /* A velocity after the closing kick, with what thermostats and barostat have decided. */

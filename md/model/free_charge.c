@@ -41,6 +41,8 @@ static bool spread_by_mass(const MdSystem *system, double *charge, MdError *err)
         nodes[k] = (Node){k, system->mass[k], charge[k], fabs(charge[k])};
     for (int64_t k = 0; k < bonds->count; k++)
         join(nodes, &bonds->items[k]);
+    for (int64_t k = 0; k < system->bonded[MD_SITES].count; k++) /* To their first parents. */
+        join(nodes, &system->bonded[MD_SITES].items[k]);
     for (int64_t k = 0; k < system->count; k++) {
         const Node *molecule = &nodes[root_of(nodes, k)];
         const bool neutral = fabs(molecule->charge) <= ROUNDING * molecule->unsigned_charge;

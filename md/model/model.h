@@ -36,7 +36,7 @@ typedef struct {
     int axis, bins; /* No bins for no profile. */
 } MdBinning;
 
-typedef struct {
+typedef struct { /* NOLINT(clang-analyzer-optin.performance.Padding): a run has only one. */
     MdUnitSystem units;
     bool may_follow_a_run; /* The particles come from a file, so the noise rests on them as well as on the seed. */
     uint64_t seed;

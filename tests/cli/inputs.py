@@ -251,3 +251,9 @@ def write_restartable(name):
     write_table()
     write_chains()
     write_input(text)
+
+
+def sample_stages(version):
+    """The run of tests/samples as that version began it, when version 1's thermostat acted in every step."""
+    stage = "{{ steps = 20; dt = 10; thermostat = {{ kind = nose-hoover; temperature = 100; tau = 500; {} }}; }}"
+    return f"run=({stage.format('every = 1;' if version == 1 else '')}, {stage.format('')})"

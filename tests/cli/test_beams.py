@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from harness import datasets, final, frames, mdrun, thermo, write_input
+
 from inputs import CHARGE, LIGHT, MASS
 
 COULOMB = 8.9876e9

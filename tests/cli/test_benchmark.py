@@ -4,7 +4,6 @@ import subprocess
 import sys
 
 import pytest
-
 from harness import DEVICE, MDRUN, PATIENCE, ROOT
 
 

@@ -5,8 +5,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 from harness import final, mdrun, thermo, write_input
-from inputs import from_file, liquid, write_xyz
 from mdtool_harness import mdtool
+
+from inputs import from_file, liquid, write_xyz
 
 MINIMIZE = "{ minimize = { force_tolerance = 1e-6; max_steps = 20; }; }"
 LOOK, MOVE = "{ steps = 0; dt = 0.005; }", "{ steps = 20; dt = 0.005; }"

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from harness import frames, mdrun, summary, table, thermo, write_input
+
 from inputs import DSF, RESTARTABLE, salt
 
 CHARGES = {"Na": 1, "Cl": -1}

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from harness import final, mdrun, thermo, write_input
+
 from inputs import PME, barostat, liquid, salt, stage, thermostat
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from harness import MDRUN, call, command, contents, mdrun, summary, thermo, write_input
+
 from inputs import from_file, liquid
 
 

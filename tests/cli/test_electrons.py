@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from harness import datasets, mdrun, thermo, write_input
+
 from inputs import OUTPUT, RESTARTABLE, pair
 
 

@@ -5,8 +5,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 from harness import assert_same_arrays, assert_same_results, datasets, final, frames, mdrun, summary, table, write_input
-from inputs import BEAM, LIGHT, MASS, OUTPUT, liquid
 from mdtool_harness import mdtool
+
+from inputs import BEAM, LIGHT, MASS, OUTPUT, liquid
 
 BOLTZMANN = 1.3806504e-23
 

@@ -21,6 +21,7 @@ from harness import (
     mdrun,
     write_input,
 )
+
 from inputs import from_file, liquid
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from harness import FOREVER, call, mdrun, running, wait_for_rows, write_input
+
 from inputs import liquid
 
 NO_FLOCK = "#include <errno.h>\nint flock(int file, int operation) { errno = ENOSYS; return -1; }\n"

@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 from harness import FOREVER, MDRUN, ROOT, call, frame_steps, frames, h5py, mdrun, running, wait_for_rows, write_input
-from inputs import liquid
+
+from inputs import liquid, sample_stages
 
 TRAJECTORY = Path("out/trajectory.h5md")
 SAMPLES = ROOT / "tests" / "samples"
@@ -87,7 +88,7 @@ def test_a_trajectory_of_each_version_opens_and_is_continued(version):
     before = frames()["position/value"]
     assert len(convert()[0]) == 3
     mdrun("--restart", config=SAMPLES / "argon.cfg")
-    mdrun(config=SAMPLES / "argon.cfg", out="whole")
+    mdrun(config=SAMPLES / "argon.cfg", out="whole", sets=[sample_stages(version)])
     assert frame_steps() == [0, 10, 20, 30, 40]
     assert np.array_equal(frames()["position/value"][:3], before)
     # Another machine or version may round otherwise, and 40 steps amplify that only a little.

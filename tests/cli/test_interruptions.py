@@ -24,6 +24,7 @@ from harness import (
     wait_for_rows,
     write_input,
 )
+
 from inputs import RESTARTABLE, liquid
 
 KILLS = int(os.environ.get("MDRUN_KILLS", "15"))

@@ -11,6 +11,7 @@ from contextlib import suppress
 
 import pytest
 from harness import MDRUN, assert_same_results, call, command, contents, mdrun, summary, thermo, write_input
+
 from inputs import liquid
 
 CORES = len(os.sched_getaffinity(0))

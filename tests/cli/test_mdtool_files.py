@@ -10,8 +10,9 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from harness import contents, final, frames, mdrun, write_input
-from inputs import argon, chains, from_file, write_chains, write_xyz
 from mdtool_harness import curve, mdtool, run_mixture
+
+from inputs import argon, chains, from_file, write_chains, write_xyz
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 TILTED = np.array([[4.6, 0, 0], [-0.9, 4.7, 0], [0.5, 1.1, 4.8]])
@@ -130,7 +131,8 @@ def test_bad_usage_is_explained_and_harms_nothing():
         "analyze conductivity out": "output.flux.every",
         "analyze thermo out -o out/thermo.csv": "would replace an input",
         "convert out/final.xyz out/final.xyz": "would replace an input",
-        "convert out movie.pdb": "end it in .xyz",
+        "convert out movie.mp4": "end it in .xyz",
+        "convert out movie.pdb": "needs `real` or `metal` units",
         "plot .": "holds no results",
     }.items():
         assert expected in mdtool(*words.split(), status=2).stderr, words

@@ -5,8 +5,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 from harness import mdrun, summary, thermo, write_input
-from inputs import argon, liquid
 from mdtool_harness import findings, mdtool
+
+from inputs import argon, liquid
 
 BOLTZMANN, CHARGE = 1.380649e-23, 1.602176634e-19
 SECONDS, PASCALS = {"real": 1e-15, "metal": 1e-12}, {"real": 101325, "metal": 1e5}

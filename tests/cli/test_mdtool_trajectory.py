@@ -7,8 +7,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 from harness import frames, h5py, mdrun, thermo, write_input
-from inputs import ARGON, argon
 from mdtool_harness import columns, curve, findings, mdtool, run_mixture
+
+from inputs import ARGON, argon
 
 TRAJECTORY = "out/trajectory.h5md"
 pytestmark = pytest.mark.filterwarnings("ignore")

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from harness import call, datasets, mdrun, thermo, write_input
+
 from inputs import CHAIN_COUNT, CHAIN_LINKS, chains, write_chains
 
 LAMMPS_INPUT = """units lj

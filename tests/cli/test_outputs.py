@@ -16,7 +16,8 @@ from harness import (
     thermo,
     write_input,
 )
-from inputs import ARGON, GROUPS, RESTARTABLE, argon, from_file, liquid, write_restartable, write_xyz
+
+from inputs import ARGON, GROUPS, RESTARTABLE, argon, from_file, liquid, sample_stages, write_restartable, write_xyz
 
 TENSOR = ["pxx", "pyy", "pzz", "pxy", "pxz", "pyz"]
 EVERYTHING = 'output.trajectory.fields=["position", "image", "velocity", "force", "energy", "stress"]'
@@ -156,7 +157,7 @@ def test_the_filled_in_input_gives_the_same_run():
 def test_files_of_each_format_version_still_open(version):
     """The samples hold steps 0 to 20 of a run that was to take 40."""
     samples = ROOT / "tests" / "samples"
-    mdrun(config=samples / "argon.cfg", out="whole")
+    mdrun(config=samples / "argon.cfg", out="whole", sets=[sample_stages(version)])
     mdrun(f"--restart={samples}/version-{version}.h5", config=samples / "argon.cfg")
     mdrun("--rerun", samples / f"version-{version}.h5md", config=samples / "argon.cfg", out="rerun")
     # Another machine or version may round otherwise, and 40 steps amplify that only a little.

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from harness import final, mdrun, thermo, write_input
+
 from inputs import ARGON, argon, barostat, from_file, thermostat, write_xyz
 
 # One of the input's units of length, time and energy, in MDAnalysis's Å, ps and kJ/mol.

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from harness import assert_same_results, call, checkpoint_step, command, contents, frame_steps, mdrun, write_input
+
 from inputs import liquid
 
 PAGE = 4096

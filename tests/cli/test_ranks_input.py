@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from harness import assert_same_arrays, datasets, frames, mdrun, thermo, write_input
+
 from inputs import DSF, ELECTRONS, PME, RIGID, VAPOUR, chains, from_file, liquid, salt, write_chains
 
 TWO = 'species = ( { name = "Ar"; mass = 1; }, { name = "Kr"; mass = 2; } );'

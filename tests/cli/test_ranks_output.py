@@ -31,6 +31,7 @@ from harness import (
     wait_for_rows,
     write_input,
 )
+
 from inputs import DSF, RESTARTABLE, from_file, liquid, salt
 
 ALL_FIELDS = 'output.trajectory.fields=["position", "image", "velocity", "force", "energy", "stress"]'

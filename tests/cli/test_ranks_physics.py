@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from harness import DEVICE, assert_same_results, checkpoint_step, final, mdrun, summary, table, thermo, write_input
+
 from inputs import (
     DSF,
     GROUPS,

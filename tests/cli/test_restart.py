@@ -20,6 +20,7 @@ from harness import (
     thermo,
     write_input,
 )
+
 from inputs import RESTARTABLE, TABLE, from_file, liquid, stage, thermostat, write_restartable, write_table, write_xyz
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from harness import assert_same_results, contents, mdrun, write_input
+
 from inputs import liquid
 
 FLUX = "output.flux.every=10"

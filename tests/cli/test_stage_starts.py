@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from harness import datasets, h5py, mdrun, summary, thermo, write_input
+
 from inputs import LJ, chains, liquid, write_chains
 
 SCALING = ['"nose-hoover"; tau = 0.2', '"berendsen"; tau = 0.2', '"bussi"; tau = 0.2', '"rescale"']

@@ -21,6 +21,7 @@ from harness import (
     wait_for_rows,
     write_input,
 )
+
 from inputs import PME, liquid, salt
 
 BATH = 'thermostat = { kind = "langevin"; temperature = 1; tau = 0.5; };'

@@ -4,8 +4,9 @@ from pathlib import Path
 
 import pytest
 from harness import assert_same_results, h5py, mdrun, summary, thermo, write_input
-from inputs import liquid
 from mdtool_harness import findings, mdtool
+
+from inputs import liquid
 
 MINIMIZE = "{ minimize = { force_tolerance = 1; }; }"
 STAGES = f"( {{ steps = 35; dt = 0.005; }}, {MINIMIZE}, {{ steps = 50; temperature = 3; }}, {{ steps = 60; }} )"

@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 from harness import call, datasets, final, frames, mdrun, thermo, write_input
-from inputs import argon, chains, from_file, liquid, write_chains, write_xyz
 from mdtool_harness import mdtool
+
+from inputs import argon, chains, from_file, liquid, write_chains, write_xyz
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 needs_lammps = pytest.mark.skipif(not shutil.which("lmp"), reason="LAMMPS is not installed")

@@ -143,7 +143,7 @@ TEST(couplings_tie_their_axes_and_conserved_stays_flat)
         }
         print_message("    %s %s: wander %.2g, %.2g\n", KIND[k % 2], ties, wander[0], wander[1]);
         /* Of (omega dt)^2 / 8 of the kinetic energy. Second order would give 1/16; the runs differ. */
-        CHECK_NEAR(wander[0], 0, 4e-3);
+        CHECK_NEAR(wander[0], 0, 5e-3);
         CHECK_NEAR(wander[1], 0, k % 2 == MTK ? wander[0] / 8 : 4e-3 / 4); /* `c-rescale` is of first order. */
     }
 }

@@ -62,7 +62,7 @@ TEST(bricks_in_a_shrinking_box)
 {
     for (int size = 0; size < brick_sizes(); size++) {
         ProbeSetup setup = brick_setup(size, "ppp", FORMULA);
-        memcpy(setup.strain_rate, (double[]){-0.25, 0.1, -0.15}, sizeof setup.strain_rate);
+        memcpy(setup.strain_rate, (double[6]){-0.25, 0.1, -0.15}, sizeof setup.strain_rate);
         check_bricks(setup, size % 2 ? 0.2 : 0);
     }
 }
@@ -110,6 +110,7 @@ TEST(bricks_resume_bit_for_bit)
         check_gpu_would_use_bricks(trial);
         /* Short enough that no pair comes closer than the first knot of the EAM splines. */
         check_stops_change_no_bit(trial, 4, 4);
+        check_pairs(trial);
         assert_true(md_progress(trial->simulation)->rebuilds > 0);
         trial_free(trial);
     }
@@ -134,6 +135,7 @@ TEST(a_dense_clump_makes_the_gpu_give_up_its_bricks)
             }
         }
         check_stops_change_no_bit(trial, forms_later ? 2 : 1, 2);
+        check_pairs(trial);
         assert_int_equal(trial->state.crowding > 0, trial_device()->kind == MD_DEVICE_GPU);
         trial_free(trial);
     }

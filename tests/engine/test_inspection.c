@@ -144,6 +144,7 @@ TEST(resuming_among_strays_changes_no_bit)
     for (int k = 0; k < LENGTH(setups); k++) {
         Trial *trial = load_hail(setups[k], 0.1 * k);
         check_stops_change_no_bit(trial, setups[k].probe == ALLOY ? 6 : 20, 1);
+        check_pairs(trial);
         assert_true(rebuilds(trial) > 0);
         trial_free(trial);
     }

@@ -74,7 +74,7 @@ TEST(output_settings_arrive)
     assert_true(trajectory->unwrap && trajectory->log_spacing);
     assert_int_equal(trajectory->fields, FIELD_POSITION | FIELD_ENERGY | FIELD_STRESS);
     REFUSE("no folder", CRYSTAL, "output.final=../final.xyz");
-    REFUSE("ending in .xyz or .data", CRYSTAL, "output.final=thermo.csv");
+    REFUSE("ending in .xyz, .data", CRYSTAL, "output.final=thermo.csv");
 }
 
 int main(void)

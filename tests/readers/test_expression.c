@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "md/model/expression.h"
+#include "md/math/program_build.h"
 #include "tests/support/check.h"
 
 /* A handful of roundings, on numbers of the order of the result. */

@@ -92,11 +92,12 @@ Trial *load_probe(ProbeSetup s)
         "units = \"lj\"; species = ({ name = \"A\"; mass = 1; }, { name = \"B\"; mass = 2; });"
         "system = { lattice = { kind = \"sc\"; cells = [%d, %d, %d]; constant = %.17g; fractions = [0.6, 0.4]; };"
         "           boundary = [\"%s\", \"%s\", \"%s\"]; };"
-        "pair = { %s }; neighbors = { skin = %.17g; }; run = { steps = 100; dt = 0.02; strain_rate = [%g, %g, %g]; %s "
+        "pair = { %s }; neighbors = { skin = %.17g; }; run = { steps = 100; dt = 0.02; strain_rate = [%g, %g, %g, %g, "
+        "%g, %g]; %s "
         "};",
         s.cells[0], s.cells[1], s.cells[2], s.spacing, boundary_name(s.boundary[0]), boundary_name(s.boundary[1]),
         boundary_name(s.boundary[2]), PROBE_TEXT[s.probe], s.skin, s.strain_rate[0], s.strain_rate[1], s.strain_rate[2],
-        s.baths ? s.baths : "");
+        s.strain_rate[3], s.strain_rate[4], s.strain_rate[5], s.baths ? s.baths : "");
     uint64_t seed = 1;
     for (int k = 0; k < 3 * trial->count; k++)
         trial->system->velocity[k / 3][k % 3] = draw_between(&seed, -1.5, 1.5);
@@ -176,7 +177,7 @@ void check_stops_change_no_bit(Trial *trial, int stops, int steps_between)
 {
     trial_start(trial);
     trial_advance(trial, stops * steps_between);
-    check_pairs(trial);
+    trial_read(trial);
     const size_t bytes = trial->count * sizeof *trial->position;
     void *position = memcpy(test_malloc(bytes), trial->position, bytes);
     void *velocity = memcpy(test_malloc(bytes), trial->velocity, bytes);

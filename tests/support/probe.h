@@ -15,7 +15,7 @@ typedef struct {
     double spacing, skin;
     const char *boundary; /* The first letter of each. */
     Probe probe;
-    double strain_rate[3];
+    double strain_rate[6];
     const char *baths; /* More keys for the stage, or NULL. */
 } ProbeSetup;
 

@@ -269,3 +269,19 @@ bool build_bonded_term(Builder *builder, MdBondedKind kind, const Setting *setti
     free(filling.is_given);
     return built;
 }
+
+bool can_hold_type(Builder *builder, const Setting *setting, MdBondedKind kind, int type)
+{
+    const MdBondedTerm *term = &builder->model->molecules.terms[kind];
+    const MdBondedStyle style = md_style_of_type(term, type);
+    if (style != MD_BOND_HARMONIC && style != MD_BOND_MORSE && style != MD_ANGLE_HARMONIC && style != MD_ANGLE_CHARMM)
+        return setting_report(setting, builder->err, "needs %s to hold them at; set %s = { style = \"harmonic\"; };",
+                              kind == MD_BONDS ? "a resting length" : "an angle", md_bonded_names(kind).several);
+    const double rest = resting_value(builder->model, kind, type);
+    if (kind == MD_BONDS && rest == 0)
+        return setting_report(setting, builder->err, "type %d cannot be held at a length of 0; give it an `r0`",
+                              type + 1);
+    return kind == MD_BONDS || (rest != 0 && rest != 180) ||
+           setting_report(setting, builder->err, "type %d cannot be held at %g degrees; leave it flexible", type + 1,
+                          rest);
+}
