@@ -123,10 +123,10 @@ def test_the_c_program_matches_the_lattice_sums():
     assert curve["pressure"] == pytest.approx(density * (4 * repulsion - 2 * attraction), abs=3e-3)
 
 
-def compare(example, *sets):
+def compare(example, *sets, script="compare.py", options=()):
     pytest.importorskip("matplotlib", reason="Matplotlib is not installed")
-    mdrun(config=EXAMPLES / example / f"{example}.cfg", sets=sets)
-    printed = call([sys.executable, EXAMPLES / example / "compare.py", "out", "--plot", "plot.svg"]).stdout
+    mdrun(*options, config=EXAMPLES / example / f"{example}.cfg", sets=sets)
+    printed = call([sys.executable, EXAMPLES / example / script, "out", "--plot", "plot.svg"]).stdout
     assert "<svg" in Path("plot.svg").read_text()
     return printed
 
@@ -142,3 +142,19 @@ def test_the_beam_starts_along_its_envelope():
     curve = columns(compare("beam", "run.steps=50"))
     assert curve["theory"][-1] > 1.1 * curve["theory"][0]
     assert (abs(curve["radius"] - curve["theory"]) < 4.5 * curve["error"]).all()
+
+
+def test_the_indenter_starts_with_the_load_that_lammps_gives():
+    printed = compare("indentation", "run.steps=500", script="plot.py")
+    assert float(re.search(r"elastic under (\S+) nN, after 0.50", printed)[1]) == pytest.approx(1.45, abs=0.015)
+
+
+def test_the_cascade_starts_as_in_lammps():
+    assert "left: 8 at 0.045 ps" in compare("cascade", "run.steps=250", script="plot.py")
+
+
+def test_the_sheared_liquid_has_the_viscosity_that_lammps_gives():
+    sets = ["run.[0].steps=300", "run.[1].steps=300", "run.[2].steps=2000"]
+    compare("shear", *sets, script="plot.py", options=["--sweep", "run.[2].strain_rate.[3]=[1]"])
+    # The noise of 10 τ is about 0.035.
+    assert -thermo("out/1")["pxy"][-180:].mean() == pytest.approx(2.10, abs=0.15)
