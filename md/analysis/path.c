@@ -1,15 +1,36 @@
 #include "md/analysis/path.h"
 
-void md_mass_weighted_mean(const MdSystem *system, const double (*vectors)[3], double mean[3])
+#include <math.h>
+#include <string.h>
+
+double md_mass_weighted_mean(const MdSystem *system, const int32_t *members, int64_t count, const double (*vectors)[3],
+                             double mean[3])
 {
     double sum[3] = {0}, mass = 0;
-    for (int64_t k = 0; k < system->count; k++) {
+    for (int64_t member = 0; member < count; member++) {
+        const int64_t k = members ? members[member] : member;
         mass += system->mass[k];
         for (int axis = 0; axis < 3; axis++)
             sum[axis] += system->mass[k] * vectors[k][axis];
     }
     for (int axis = 0; axis < 3; axis++)
         mean[axis] = sum[axis] / mass;
+    return mass;
+}
+
+bool md_tilt_flips(const double (*edges)[3][3], int64_t length)
+{
+    MdBox before = {0};
+    for (int64_t k = 1; k < length; k++) {
+        memcpy(before.edge, edges[k - 1], sizeof before.edge);
+        for (int edge = 0; edge < 3; edge++) {
+            double fraction[3];
+            md_box_fraction(&before, edges[k][edge], fraction);
+            if (fmax(fabs(fraction[(edge + 1) % 3]), fabs(fraction[(edge + 2) % 3])) > 0.4)
+                return true;
+        }
+    }
+    return false;
 }
 
 void md_smooth_edges(double (*edges)[3][3], int64_t length, double (*smooth)[3][3])
