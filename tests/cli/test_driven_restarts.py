@@ -31,7 +31,8 @@ def test_a_stopped_or_killed_run_goes_on_exactly(name, how):
         wait_for_rows(process, 12)
         process.send_signal(how)
         process.wait()
-    steps = [f"run.steps={checkpoint_step() + 100}"]
+    rows = len(Path("out/thermo.csv").read_text().splitlines())
+    steps = [f"run.steps={10 * rows + 100}"]
     mdrun("--restart", sets=steps)
     mdrun(out="whole", sets=steps)
     assert_same_results("out", "whole")
