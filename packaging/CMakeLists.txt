@@ -1,6 +1,9 @@
 # What `cmake --install` adds to the programs, and the packages that CPack makes of it all.
 
 include(Library.cmake)
+if(SKBUILD)
+  include(Wheel.cmake)
+endif()
 
 install(DIRECTORY man/ DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(DIRECTORY completions DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion)

@@ -54,7 +54,7 @@ endif()
 install(TARGETS mdrun_library EXPORT mdrun INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/mdrun)
 
 # The public headers, and all that they include.
-set(pending md/md.h io/input/input.h)
+set(pending md/md.h io/input/input.h io/session/session.h)
 set(installed)
 while(pending)
   list(POP_FRONT pending header)

@@ -75,3 +75,4 @@ if(MD_TEST_PYTHON)
 endif()
 
 add_subdirectory(cuda)
+add_subdirectory(python)

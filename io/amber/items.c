@@ -72,8 +72,8 @@ static int32_t *slot_for(int32_t *slots, const MdBondedCoeffs *types, const MdBo
         hash = (hash ^ hash >> 32 ^ bits[k]) * 0x9E3779B97F4A7C15U;
     for (uint64_t at = hash >> (64 - SLOT_BITS);; at = (at + 1) % SLOTS) {
         const MdBondedCoeffs *known = slots[at] ? &types[slots[at] - 1] : NULL;
-        if (!known ||
-            (known->style == coeffs->style && memcmp((const void *)known->parameters, bits, sizeof bits) == 0))
+        if (!known || (known->style == coeffs->style && known->constrained == coeffs->constrained &&
+                       memcmp((const void *)known->parameters, bits, sizeof bits) == 0))
             return &slots[at];
     }
 }

@@ -69,9 +69,11 @@ bool prmtop_read(const char *path, MdModel *model, MdError *err)
     reading.is_chamber = section_named(&reading.file, "CTITLE") != NULL;
     /* Until there are coordinates, all atoms lie at the origin of this box. */
     model->system.box = (MdBox){.edge = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
-    read = read && read_pointers(&reading) && read_atoms(&reading) && read_bonds(&reading) && read_species(&reading) &&
-           read_lennard_jones(&reading) && read_angles(&reading) && read_torsions(&reading) && read_cmaps(&reading) &&
-           add_extra_points(&reading) && read_exceptions(&reading) && number_molecules(&model->system, err);
+    read =
+        read && read_pointers(&reading) && read_atoms(&reading) && read_bonds(&reading) && read_species(&reading) &&
+        read_lennard_jones(&reading) && read_angles(&reading) && read_torsions(&reading) && read_cmaps(&reading) &&
+        (is_converted(&reading) ? read_converted(&reading) : add_extra_points(&reading) && read_exceptions(&reading)) &&
+        number_molecules(&model->system, err);
     settle_styles(model);
     /* The exceptions say it all, so paths of bonds play no part. */
     for (int k = 0; k < 3; k++)

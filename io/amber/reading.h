@@ -70,6 +70,10 @@ bool read_cmaps(Reading *reading);
 bool add_extra_points(Reading *reading);
 bool read_exceptions(Reading *reading);
 
+/* In place of the last two, for a file that was converted from OpenMM. */
+bool is_converted(const Reading *reading);
+bool read_converted(Reading *reading);
+
 /* A and B of A/r^12 - B/r^6 between two atoms, in the model's units, from a table of LENNARD_JONES_ACOEF's shape. */
 typedef struct {
     const double *a, *b;

@@ -51,7 +51,10 @@ bool input_load(InputRequest request, Input *input, MdError *warnings, MdError *
     *input = (Input){0};
     const int earlier_problems = err->count;
     Builder builder = {.model = &input->model, .comm = request.comm, .warnings = warnings, .err = err};
-    builder.root = parse_file(request.path, &builder.files, err);
+    if (!request.text)
+        builder.root = parse_file(request.path, &builder.files, err);
+    else if (files_note(&builder.files, request.path, err))
+        builder.root = parse_text(request.text, request.path, err);
     if (builder.root) {
         for (int k = 0; k < request.override_count; k++)
             apply_override(builder.root, request.overrides[k], err);

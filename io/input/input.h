@@ -33,6 +33,7 @@ typedef struct {
     int override_count;
     const char *const *overrides; /* PATH=VALUE */
     MdComm *comm;                 /* If not NULL, all ranks load the input, and each gets its slice of the particles. */
+    const char *text;             /* If not NULL, this is the input, and `path` only names it. */
 } InputRequest;
 
 /* Lists all of an input's problems in one go. `input` needs input_free either way. */

@@ -10,7 +10,7 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("MD_BUILD", ROOT / "build"))
 CC = [os.environ.get("CC", "cc"), *os.environ.get("CFLAGS", "").split()]
-PUBLIC = ["md/md.h", "md/error.h", "io/input/input.h"]
+PUBLIC = ["md/md.h", "md/error.h", "io/input/input.h", "io/session/session.h"]
 
 pytestmark = pytest.mark.skipif(not (BUILD / "packaging/exports.map").exists(), reason="CMake left the library out")
 
