@@ -11,7 +11,7 @@ from mdrun.ase import Calculator
 try:
     from ase.mep import NEB
 except ImportError:  # Before ASE 3.23.
-    from ase.neb import NEB
+    from ase.neb import NEB  # type: ignore[no-redef, unused-ignore]
 
 
 def with_calculator(atoms: Atoms) -> Atoms:

@@ -33,7 +33,7 @@ def build(pdb: Path, folder: Path) -> Any:
     return model.topology
 
 
-def rmsd(a: NDArray[np.float64], b: NDArray[np.float64]) -> float:
+def rmsd(a: NDArray[Any], b: NDArray[Any]) -> float:
     """After the best shift and turn, by Kabsch's method."""
     a, b = a - a.mean(axis=0), b - b.mean(axis=0)
     overlap = np.linalg.svd(a.T @ b, compute_uv=False) @ [1, 1, np.sign(np.linalg.det(a.T @ b))]

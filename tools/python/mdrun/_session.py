@@ -3,6 +3,7 @@
 import contextlib
 import ctypes
 import locale
+import math
 import os
 import re
 import signal
@@ -10,7 +11,7 @@ import threading
 import warnings
 import weakref
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +19,7 @@ from numpy.typing import NDArray
 from ._errors import InputError, InputWarning, RunError
 from ._library import BAD_INPUT, Array, Count, Force, library
 
-Floats = NDArray[np.float64]
+Floats: TypeAlias = NDArray[np.floating[Any]]
 
 # What messages call an input that is no file.
 DICT = "<dict>"
@@ -153,4 +154,5 @@ class Session:
 
 
 def _view(address: int, *shape: int) -> Floats:
-    return np.frombuffer((ctypes.c_double * int(np.prod(shape))).from_address(address)).reshape(shape)
+    memory: Any = (ctypes.c_double * math.prod(shape)).from_address(address)
+    return np.ndarray(shape, np.float64, memory)

@@ -20,7 +20,7 @@ _KEYS = ("units", "species", "pair", "coulomb", "neighbors")
 _VOIGT = ("pxx", "pyy", "pzz", "pyz", "pxz", "pxy")
 
 
-class Calculator(calculator.Calculator):  # type: ignore[misc]
+class Calculator(calculator.Calculator):  # type: ignore[misc, unused-ignore]
     """Takes the input's keys `pair`, `coulomb`, `species`, `neighbors` and `units`, and Simulation's device options.
 
     Species are named by their chemical symbols. Results are in eV and Å, whatever the `units` of the settings.

@@ -20,7 +20,7 @@ _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.USub: np.negative,
 }
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
-    **{name: getattr(np, name) for name in "sqrt exp log sin cos tan sinh cosh tanh abs floor ceil".split()},
+    **{name: getattr(np, name) for name in ("sqrt", "exp", "log", "sin", "cos", "tan", "tanh", "abs", "floor")},
     **{f"a{name}": getattr(np, f"arc{name}") for name in ("sin", "cos", "tan", "tan2")},
     "min": np.minimum,
     "max": np.maximum,
@@ -97,7 +97,7 @@ def fit(values: Floats, basis: Sequence[Floats]) -> Floats | None:
     return np.asarray(np.where(abs(coefficients) > 1e-12 * scale, coefficients, 0) / sizes)
 
 
-# In Å. Others follow from the cutoff.
+# In Å.
 LJ_DISTANCES = np.array([1.0, 1.2, 1.5, 2.0, 2.5, 3.0, 4.0, 6.0, 9.0, 15.0])
 
 

@@ -116,7 +116,8 @@ def prmtop_sections(field: ForceField, topology: Any) -> Iterator[str]:
     pointers = [0] * 31
     pointers[:2] = len(field.masses), field.lj.shape[1]
     pointers[11] = sum(any(True for _ in residue.atoms()) for residue in topology.residues())
-    pointers[12:18] = map(len, (bonds, angles, torsions, bond_types, angle_types, torsion_types))
+    pointers[12:15] = len(bonds), len(angles), len(torsions)
+    pointers[15:18] = len(bond_types), len(angle_types), len(torsion_types)
 
     yield "%COMMENT Converted from OpenMM, for mdrun alone: the MDRUN sections hold exclusions and constraints.\n"
     yield _section("POINTERS", pointers, "I")
