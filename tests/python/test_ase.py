@@ -2,6 +2,7 @@
 
 import copy
 import re
+from pathlib import Path
 
 import mdrun
 import numpy as np
@@ -13,6 +14,7 @@ from ase import Atoms  # noqa: E402
 from ase.build import bulk  # noqa: E402
 from ase.calculators.calculator import PropertyNotImplementedError  # noqa: E402
 from ase.calculators.lj import LennardJones  # noqa: E402
+from ase.io import read  # noqa: E402
 from mdrun.ase import Calculator  # noqa: E402
 
 
@@ -116,6 +118,14 @@ def test_it_outlives_bad_atoms_and_can_be_copied():
     assert_is_ases(twin)
     with pytest.raises(mdrun.InputError, match="no key `run`"):
         Calculator(run={})
+
+
+def test_its_results_and_settings_go_into_a_trajectory():
+    atoms = bulk("Cu", a=3.615)
+    atoms.calc = Calculator(pair={"style": "eam", "file": Path("Cu_mishin1.eam.alloy")}, device=DEVICE)
+    atoms.get_forces()
+    atoms.write("copper.traj")
+    assert read("copper.traj").get_potential_energy() == pytest.approx(-3.54, abs=1e-3)
 
 
 def test_the_vacancy_example_finds_the_barrier_of_its_potential():

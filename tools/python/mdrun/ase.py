@@ -1,5 +1,6 @@
 """mdrun's potentials as a calculator for ASE."""
 
+import json
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -58,6 +59,10 @@ class Calculator(calculator.Calculator):  # type: ignore[misc, unused-ignore]
         self.reset()
         return settings
 
+    def todict(self, skip_default: bool = True) -> dict[str, Any]:
+        """ASE stores this as JSON, which has no paths."""
+        return dict(json.loads(json.dumps(self.parameters, default=_for_json)))
+
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "_simulation": None}
 
@@ -86,6 +91,8 @@ class Calculator(calculator.Calculator):  # type: ignore[misc, unused-ignore]
         identity = [_bits(atoms, name) for name in ("numbers", "pbc", "initial_charges")]
         place = [_bits(atoms, name) for name in ("cell", "positions")]
         if self._simulation is None or identity != self._identity:
+            if len(atoms) == 0 or not (self.parameters.get("pair") or self.parameters.get("coulomb")):
+                raise InputError("a calculator needs atoms, and `pair` or `coulomb`")
             self._simulation = None  # Its memory may be needed.
             self._edges = _edges_of(atoms)
             self._simulation = self._make(atoms)
@@ -121,6 +128,10 @@ class Calculator(calculator.Calculator):  # type: ignore[misc, unused-ignore]
 
 
 _INPUTS = ("positions", "numbers", "cell", "pbc", "initial_charges")
+
+
+def _for_json(value: Any) -> Any:
+    return value.tolist() if isinstance(value, np.ndarray | np.generic) else str(value)
 
 
 def _bits(atoms: Atoms, name: str) -> bytes:

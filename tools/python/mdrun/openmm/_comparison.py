@@ -77,7 +77,10 @@ def evaluate_in_openmm(system: Any, positions: Floats) -> Reference:
     forces[[k for k in range(len(forces)) if system.isVirtualSite(k)]] = 0  # Their parents have them.
     energy = plain(state.getPotentialEnergy()) / KCAL
     if not (np.isfinite(energy) and np.isfinite(forces).all()):
-        raise InputError("OpenMM's own energy is not finite; part the atoms that lie on top of each other")
+        raise InputError(
+            f"OpenMM's own force on particle {np.isfinite(forces).all(axis=1).argmin()} is not finite; part the atoms "
+            "that lie on top of each other, or minimise in OpenMM first"
+        )
     return Reference(plain(state.getPositions(asNumpy=True)) / ANGSTROM, energy, forces)
 
 
