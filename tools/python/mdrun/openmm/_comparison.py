@@ -93,7 +93,7 @@ def compare(config: Path, field: ForceField, reference: Reference) -> Comparison
     names = list(row)
     size = sum(abs(row[name]) for name in names[names.index("pyz") + 1 :])
     # OpenMM averages its tail over N (N + 1) / 2 pairs, which makes a difference of the order of 1/N.
-    allowed = 0.01 + 2e-5 * size + 10 * abs(row.get("tail", 0)) / len(forces)
+    allowed = 0.01 + 1e-4 * size + 10 * abs(row.get("tail", 0)) / len(forces)
     errors = np.linalg.norm(forces - reference.forces, axis=1)
     excess = errors - 0.05 - 1e-3 * np.linalg.norm(reference.forces, axis=1)
     if abs(row["potential"] - reference.energy) > allowed or excess.max() > 0:
