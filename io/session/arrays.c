@@ -86,11 +86,11 @@ static void place(Session *session, const MdBox *box, const double (*position)[3
     }
 }
 
-int session_place(Session *session, const double *edges, const double *position, const double *velocity)
+bool place_particles(Session *session, const double *edges, const double *position, const double *velocity)
 {
     const MdState *state = &session->state;
     double(*present)[3] = NULL;
-    if (call_begins(session) && read_state(session, 0) &&
+    if (read_state(session, 0) &&
         (present = md_allocate(2 * state->count, sizeof *present, "placing the particles", &session->err))) {
         MdBox box;
         md_state_box(state, &box);
@@ -102,6 +102,13 @@ int session_place(Session *session, const double *edges, const double *position,
               velocity ? (const double(*)[3])velocity : (const double(*)[3])present + state->count);
     }
     free(present);
+    return session->err.count == 0;
+}
+
+int session_place(Session *session, const double *edges, const double *position, const double *velocity)
+{
+    if (call_begins(session))
+        place_particles(session, edges, position, velocity);
     return call_ends(session);
 }
 

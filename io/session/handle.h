@@ -14,7 +14,7 @@ struct Session {
     Input input;
     MdDevice device;
     int threads, callers_threads;
-    ForeignForce forces[8];
+    ForeignForce forces[MD_MAX_ADDED_FORCES];
 
     /* It has the simulation and its plan, also where there is no folder. */
     Run run;
@@ -39,6 +39,9 @@ bool break_down(Session *session);
 
 /* Brings `state` up to date. */
 bool read_state(Session *session, int extras);
+
+/* As session_place. */
+bool place_particles(Session *session, const double *edges, const double *position, const double *velocity);
 
 /* Replaces the simulation with one that goes on from `state`. */
 bool resume_from_state(Session *session);

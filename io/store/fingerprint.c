@@ -125,6 +125,10 @@ static uint64_t hash_molecules(const MdModel *model)
 bool fingerprint_of(const MdModel *model, Fingerprint *fingerprint, MdError *err)
 {
     *fingerprint = (Fingerprint){.molecules = hash_molecules(model)};
+    /* No input names these, so only this keeps a restart from going on without them. */
+    for (const MdAddedForce *force = model->added_forces; force < model->added_forces + model->added_force_count;
+         force++)
+        add_bytes(&fingerprint->molecules, force->name, (int64_t)strlen(force->name) + 1);
     add_reals(&fingerprint->electrons, model->electrons.temperature, md_electron_cells(&model->electrons));
     uint64_t *hash = fingerprint->hash;
     for (int k = 0; k < model->term_count; k++)
@@ -144,9 +148,10 @@ bool fingerprint_matches(const Fingerprint *now, const Fingerprint *stored, MdEr
         [HASH_START] = "`system`: the starting box, positions or velocities",
         [HASH_GROUPS] = "`groups`: the frozen particles",
     };
-    bool same = now->molecules == stored->molecules ||
-                md_fail(err, MD_BAD_INPUT,
-                        "`system`: the molecules' topology or coefficients have changed since the run began");
+    bool same =
+        now->molecules == stored->molecules || md_fail(err, MD_BAD_INPUT,
+                                                       "`system`: the molecules' topology or coefficients have changed "
+                                                       "since the run began, or the forces that Python added");
     if (now->electrons != stored->electrons)
         same = md_fail(err, MD_BAD_INPUT, "`electrons`: the starting temperatures have changed since the run began");
     for (int k = 0; k < HASH_COUNT; k++) {

@@ -69,6 +69,7 @@ static bool move_within_skin(MdSimulation *sim, const MdBox *box, const double (
     const bool follows = p.position && p.built && p.anchor && follow(sim, box, position, &p);
     if (follows) {
         sim->backend->ops->load(sim->backend, &(Arrays){.count = sim->count, .at[ARRAY_POSITION] = p.position});
+        sim->loads++;
         forget_forces(sim);
     }
     for (const ArrayId *id = READ; id < READ + READ_COUNT; id++)

@@ -15,6 +15,7 @@ def trap(positions, box):
     return (offsets**2).sum() / 4, -offsets / 2
 
 
+@pytest.mark.filterwarnings("ignore:.*no interaction")
 def test_with_no_other_force_a_trap_gives_harmonic_motion():
     free = {key: value for key, value in ARGON.items() if key != "pair"} | {"run": {"steps": 200, "dt": 0.01}}
     sim = mdrun.Simulation(free, device=DEVICE)
@@ -47,6 +48,14 @@ def test_a_minimiser_follows_it():
     sim.add_force("tether", lambda x, box: (((x - sites) ** 2).sum(), -2 * (x - sites)))
     sim.run()
     assert sim.positions == pytest.approx(sites, abs=1e-2)
+
+
+def test_a_force_for_the_dynamics_leaves_an_ended_minimisation_alone():
+    sim = argon({"run": [{"minimize": {"force_tolerance": 0.1}}, {"steps": 10, "dt": 0.005}]})
+    sim.positions = sim.positions + np.random.default_rng(1).normal(0, 0.03, (108, 3))
+    assert sim.run_stage() > 0
+    sim.add_force("trap", trap)
+    assert sim.run() == 10
 
 
 def test_a_restart_needs_the_same_forces_and_then_has_the_same_bits():

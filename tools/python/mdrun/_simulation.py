@@ -146,12 +146,14 @@ class Simulation:
     def _advance(self, steps: int, progress: bool | None, one_stage: bool = False) -> int:
         session, taken = self._session, 0
         line = Progress(steps) if (is_watched() if progress is None else progress) else None
-        first, stages = session.count(Count.STEP), session.count(Count.STAGES_DONE)
+        stages = session.count(Count.STAGES_DONE)
         try:
             while True:
                 # Once no step is left, stages of none may still follow.
-                session.call(library.session_advance, max(0, steps - taken), _SECONDS_PER_CALL)
-                taken = session.count(Count.STEP) - first
+                with session.held():
+                    before = session.count(Count.STEP)
+                    session.call(library.session_advance, steps - taken, _SECONDS_PER_CALL)
+                    taken += session.count(Count.STEP) - before
                 if self.finished or (taken >= steps and session.count(Count.STEPS_LEFT) > 0):
                     return taken
                 if one_stage and session.count(Count.STAGES_DONE) > stages:
