@@ -1,6 +1,8 @@
 #include "io/report/quantities.h"
 
-#include "io/store/dimension_names.h"
+#include <math.h>
+#include <string.h>
+
 #include "md/analysis/series.h"
 
 const char *const THERMO_STATE_COLUMNS[] = {"temperature", "potential", "pressure", "density", NULL};
@@ -8,14 +10,18 @@ const char *const THERMO_CHART_COLUMNS[] = {"temperature", "potential", "total",
                                             "pressure",    "density",   NULL};
 
 static const UnitLabels LABELS[MD_UNITS_COUNT] = {
-    [MD_UNITS_LJ] = {"σ", "τ", "ε", "ε/k", "ε/σ³", "m/σ³", "σ³", "ε/σ", "σ²", "σ²/τ²", "1/σ", "1/σ³", "ε²/σ⁶", "q σ",
-                     "q² σ²", "ε/τ", "σ²/τ", "q²/(ε σ τ)", "ε τ/σ³"},
-    [MD_UNITS_REAL] = {"Å", "fs", "kcal/mol", "K", "atm", "g/cm³", "Å³", "kcal/mol/Å", "Å²", "Å²/fs²", "1/Å", "1/Å³",
-                       "atm²", "e Å", "e² Å²", "kcal/mol/fs", "m²/s", "S/m", "mPa s"},
-    [MD_UNITS_METAL] = {"Å", "ps", "eV", "K", "bar", "g/cm³", "Å³", "eV/Å", "Å²", "Å²/ps²", "1/Å", "1/Å³", "bar²",
-                        "e Å", "e² Å²", "eV/ps", "m²/s", "S/m", "mPa s"},
-    [MD_UNITS_SI] = {"m", "s", "J", "K", "Pa", "kg/m³", "m³", "N", "m²", "m²/s²", "1/m", "1/m³", "Pa²", "C m", "C² m²",
-                     "J/s", "m²/s", "S/m", "mPa s"},
+    [MD_UNITS_LJ] = {"σ",        "τ",     "ε",    "ε/k",        "ε/σ³",   "m/σ³",    "σ³",    "ε/σ",
+                     "σ²",       "σ²/τ²", "1/σ",  "1/σ³",       "ε²/σ⁶",  "q σ",     "q² σ²", "ε/τ",
+                     "ε² σ²/τ²", "σ/τ",   "σ²/τ", "q²/(ε σ τ)", "ε τ/σ³", "k/(σ τ)", "ε/σ²"},
+    [MD_UNITS_REAL] = {"Å",          "fs",          "kcal/mol",         "K",    "atm",  "g/cm³", "Å³",
+                       "kcal/mol/Å", "Å²",          "Å²/fs²",           "1/Å",  "1/Å³", "atm²",  "e Å",
+                       "e² Å²",      "kcal/mol/fs", "(kcal/mol Å/fs)²", "Å/fs", "m²/s", "S/m",   "mPa s",
+                       "W/(m K)",    "mN/m"},
+    [MD_UNITS_METAL] = {"Å",          "ps",     "eV",   "K",    "bar",   "g/cm³",   "Å³",    "eV/Å",
+                        "Å²",         "Å²/ps²", "1/Å",  "1/Å³", "bar²",  "e Å",     "e² Å²", "eV/ps",
+                        "(eV Å/ps)²", "Å/ps",   "m²/s", "S/m",  "mPa s", "W/(m K)", "mN/m"},
+    [MD_UNITS_SI] = {"m",   "s",   "J",     "K",   "Pa",     "kg/m³", "m³",   "N",   "m²",    "m²/s²",   "1/m", "1/m³",
+                     "Pa²", "C m", "C² m²", "J/s", "(W m)²", "m/s",   "m²/s", "S/m", "mPa s", "W/(m K)", "mN/m"},
 };
 
 static const struct {
@@ -48,6 +54,16 @@ double viscosity_factor(MdUnitSystem units)
     return units == MD_UNITS_LJ ? 1 : 1000 * IN_SI[units].pascals * IN_SI[units].seconds;
 }
 
+double thermal_conductivity_factor(MdUnitSystem units)
+{
+    return IN_SI[units].joules / (IN_SI[units].metres * IN_SI[units].seconds);
+}
+
+double tension_factor(MdUnitSystem units)
+{
+    return units == MD_UNITS_LJ ? 1 : 1000 * IN_SI[units].pascals * IN_SI[units].metres;
+}
+
 const char *dimension_unit(MdUnitSystem units, MdDimension dimension)
 {
     const UnitLabels *labels = unit_labels(units);
@@ -72,35 +88,31 @@ const char *thermo_remark(const double *values, int64_t rows)
     return md_series_estimate(values, rows).reliable ? "" : "error may be larger";
 }
 
-static void add_chart(ThermoCharts *charts, const Columns *thermo, MdUnitSystem units, const char *title,
-                      MdDimension dimension, const char *first, const char *second)
+bool thermo_is_headline(const char *column, MdDimension dimension)
 {
-    const Chart *before = charts->count > 0 ? &charts->charts[charts->count - 1] : NULL;
-    NamedColumn *curves = charts->curves + (before ? before->curves + before->count - charts->curves : 0);
-    const int count = second ? 2 : 1;
-    for (int k = 0; k < count; k++) {
-        snprintf(curves[k].name, sizeof curves[k].name, "%s", k == 0 ? first : second);
-        curves[k].values = columns_find(thermo, curves[k].name);
-    }
-    const bool timed = thermo_is_timed(thermo);
-    charts->charts[charts->count++] = (Chart){.title = title,
-                                              .x_name = timed ? "time" : "step",
-                                              .x_unit = timed ? unit_labels(units)->time : "",
-                                              .y_name = dimension_name(dimension),
-                                              .y_unit = dimension_unit(units, dimension),
-                                              .rows = thermo->rows,
-                                              .x = columns_find(thermo, timed ? "time" : "step"),
-                                              .count = count,
-                                              .curves = curves};
+    for (const char *const *name = THERMO_CHART_COLUMNS; *name; name++)
+        if (strcmp(column, *name) == 0)
+            return true;
+    return strchr(column, '_') && dimension != MD_ENERGY;
 }
 
-void thermo_charts(ThermoCharts *charts, const Columns *thermo, MdUnitSystem units)
+Rounded rounded(double value, double error)
 {
-    charts->count = 0;
-    add_chart(charts, thermo, units, "Temperature", MD_TEMPERATURE, "temperature", NULL);
-    add_chart(charts, thermo, units, "Energy", MD_ENERGY, "potential", "total");
-    add_chart(charts, thermo, units, "Pressure", MD_PRESSURE, "pressure", NULL);
-    const double *density = columns_find(thermo, "density");
-    if (density[0] != density[thermo->rows - 1])
-        add_chart(charts, thermo, units, "Density", MD_DENSITY, "density", NULL);
+    Rounded result = {""};
+    const double size = fmax(fabs(value), error);
+    if (!isfinite(value))
+        return result;
+    if (!(error > 1e-12 * size && isfinite(error))) {
+        snprintf(result.text, sizeof result.text, "%.7g", value + 0.0);
+        return result;
+    }
+    /* An error of 0.996 is shown as 1.0. */
+    const int last = (int)floor(log10(error / 0.995)) - 1, first = (int)floor(log10(size));
+    const int exponent = first < -3 || first > 6 ? first : 0, decimals = exponent > last ? exponent - last : 0;
+    const double unit = pow(10, last), shown = pow(10, last - exponent);
+    const int used = snprintf(result.text, sizeof result.text, "%s%.*f ± %.*f", exponent ? "(" : "", decimals,
+                              round(value / unit) * shown + 0.0, decimals, round(error / unit) * shown);
+    if (exponent)
+        snprintf(result.text + used, sizeof result.text - used, ")e%d", exponent);
+    return result;
 }

@@ -1,9 +1,10 @@
 #include "md/analysis/geometry.h"
 
-#include "md/model/tensor.h"
-
 #include <math.h>
 #include <string.h>
+
+#include "md/model/elements.h"
+#include "md/model/tensor.h"
 
 void md_reciprocal_edges(const MdBox *box, double reciprocal[3][3])
 {
@@ -33,16 +34,29 @@ void md_wrapped_fraction(const MdBox *box, const double position[3], double frac
             fraction[edge] -= floor(fraction[edge]);
 }
 
+void md_wrap_with(const MdBox *box, const double guide[3], double position[3])
+{
+    double fraction[3];
+    md_box_fraction(box, guide, fraction);
+    for (int edge = 0; edge < 3; edge++)
+        for (int axis = 0; axis < 3 && box->boundary[edge] == MD_PERIODIC; axis++)
+            position[axis] -= floor(fraction[edge]) * box->edge[edge][axis];
+}
+
 void md_wrap_positions(MdSystem *system)
 {
-    const MdBox *box = &system->box;
-    for (int64_t k = 0; k < system->count; k++) {
-        double fraction[3];
-        md_box_fraction(box, system->position[k], fraction);
-        for (int edge = 0; edge < 3; edge++)
-            for (int axis = 0; axis < 3 && box->boundary[edge] == MD_PERIODIC; axis++)
-                system->position[k][axis] -= floor(fraction[edge]) * box->edge[edge][axis];
-    }
+    for (int64_t k = 0; k < system->count; k++)
+        md_wrap_with(&system->box, system->position[k], system->position[k]);
+}
+
+int md_periodic_edges(const MdBox *box)
+{
+    return (box->boundary[0] == MD_PERIODIC) + (box->boundary[1] == MD_PERIODIC) + (box->boundary[2] == MD_PERIODIC);
+}
+
+const char *md_species_symbol(const MdSpecies *species)
+{
+    return md_is_element(species->element) ? species->element : species->name;
 }
 
 double md_mean_spacing(const MdSystem *system)

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "md/model/tensor.h"
+#include "md/analysis/geometry.h"
 #include "tools/mdtool/charge_displacement.h"
 
 static bool conductivity_in_field(Analysis *analysis, const Signal *charge, const double field[3], double strength)
@@ -38,11 +38,6 @@ static bool conductivity_in_field(Analysis *analysis, const Signal *charge, cons
     return true;
 }
 
-static int count_periodic_edges(const MdBox *box)
-{
-    return (box->boundary[0] == MD_PERIODIC) + (box->boundary[1] == MD_PERIODIC) + (box->boundary[2] == MD_PERIODIC);
-}
-
 static bool conductivity_at_rest(Analysis *analysis, Signal *charge)
 {
     const UnitLabels *labels = analysis->labels;
@@ -59,7 +54,7 @@ static bool conductivity_at_rest(Analysis *analysis, Signal *charge)
     /* Charge diffuses along the periodic edges alone. */
     const double factor =
         conductivity_factor(analysis->units) * 3 /
-        (count_periodic_edges(&analysis->frames.system->box) * thermo_mean(analysis, "volume") * thermal_energy);
+        (md_periodic_edges(&analysis->frames.system->box) * thermo_mean(analysis, "volume") * thermal_energy);
     const bool is_still = charge->room[1] == 0;
     Finding *finding = signal_add_coefficient(analysis, charge, factor, "conductivity", labels->conductivity);
     if (!finding)
@@ -74,38 +69,28 @@ static bool conductivity_at_rest(Analysis *analysis, Signal *charge)
 
 static bool measure_conductivity(Analysis *analysis, Signal *charge)
 {
-    if (count_periodic_edges(&analysis->frames.system->box) == 0)
+    if (md_periodic_edges(&analysis->frames.system->box) == 0)
         return md_fail(analysis->err, MD_BAD_INPUT, "the box has no periodic edge, so no current can go on");
-    const Setting *electric = setting_member(setting_member(analysis->results->input, "field"), "electric");
-    double field[3] = {0};
-    for (int axis = 0; axis < 3 && setting_count(electric) == 3; axis++)
-        field[axis] = setting_item(electric, axis)->real;
-    const double strength = length3(field);
+    double field[3];
+    const double strength = electric_field(analysis, field);
     analysis_check_settled(analysis);
     return strength > 0 ? conductivity_in_field(analysis, charge, field, strength)
                         : conductivity_at_rest(analysis, charge);
 }
 
-/* Rows are counted in flux.csv; those of thermo.csv follow by their times. */
 static bool read_matching_thermo(Analysis *analysis, const Columns *flux)
 {
     static const char *const NEEDED[] = {"temperature", "volume", NULL};
-    const double *time = columns_find(flux, "time");
-    if (tool_given(analysis->tool, TAKES(FRAMES))) {
-        analysis->selection = selection_of_all();
-        analysis->selection.from = time[0];
-        analysis->selection.to = time[flux->rows - 1];
-    }
-    return analysis_read_thermo(analysis, NEEDED);
+    analysis->selection = analysis_selection_beside(analysis, flux);
+    return analysis_read_thermo(analysis, NEEDED) && analysis_refuse_shear(analysis, "a current");
 }
 
 bool analyze_conductivity(Analysis *analysis)
 {
     static const char *const NEEDED[] = {"charge_x", "charge_y", "charge_z", NULL};
     const Results *results = analysis->results;
-    if (!results->input)
-        return md_fail(analysis->err, MD_BAD_INPUT, "a readable %s is needed, to tell whether there was a field",
-                       results->path[RESULT_INPUT]);
+    if (!analysis_require_input(analysis, "whether there was a field"))
+        return false;
     Columns flux = {0};
     Signal charge = {.kind = MD_SQUARED_DISPLACEMENT, .components = 3};
     int64_t first;
