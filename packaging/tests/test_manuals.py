@@ -54,12 +54,12 @@ def mdtool_help(*command):
 
 def listed_names(help_text):
     """The commands or analyses that a help text lists."""
-    return set(re.findall(r"^  ([a-z]+) ", help_text, re.MULTILINE))
+    return set(re.findall(r"^  ([a-z][a-z-]*) ", help_text, re.MULTILINE))
 
 
 def test_mdtool_page_describes_every_command_analysis_and_option():
     described, commands = described_in_man_page("mdtool"), listed_names(mdtool_help())
-    assert set(re.findall(r"^[a-z]+", described, re.MULTILINE)) == commands | listed_names(mdtool_help("analyze"))
+    assert set(re.findall(r"^[a-z][a-z-]*", described, re.MULTILINE)) == commands | listed_names(mdtool_help("analyze"))
     assert long_options(described) == long_options("".join(map(mdtool_help, commands)))
 
 
