@@ -111,6 +111,13 @@ static bool begin_trajectory(Outputs *outputs, int64_t last_frame, MdError *warn
                                                           outputs->input->output.trajectory.member, err);
 }
 
+/* The header does not tell its bins, so a profile goes on only from a checkpoint that has the same. */
+static bool set_other_profile_aside(const Outputs *outputs, MdError *warnings, MdError *err)
+{
+    return !outputs->profile.sums || outputs->profile.is_continued || !folder_has(&outputs->folder, FILE_PROFILE) ||
+           folder_set_aside(&outputs->folder, FILE_PROFILE, "may have other bins than this run", warnings, err);
+}
+
 static bool begin_table(Outputs *outputs, TableId id, int64_t stage, int64_t last_row, MdError *warnings, MdError *err)
 {
     int64_t *last_step = &outputs->tables[id].last_step;
@@ -123,7 +130,8 @@ bool outputs_begin(Outputs *outputs, int64_t stage, const int64_t last_row[TABLE
                    MdError *warnings, MdError *err)
 {
     if (!write_input(outputs, err) ||
-        (leads(outputs) && !trajectory_recover(outputs->folder.path[FILE_TRAJECTORY], outputs->safe_step, err)))
+        (leads(outputs) && !(trajectory_recover(outputs->folder.path[FILE_TRAJECTORY], outputs->safe_step, err) &&
+                             set_other_profile_aside(outputs, warnings, err))))
         return false;
     for (TableId k = 0; k < TABLE_COUNT; k++)
         if (outputs->tables[k].path && !begin_table(outputs, k, stage, last_row[k], warnings, err))

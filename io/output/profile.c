@@ -94,4 +94,5 @@ void profile_restore(ProfileAverage *average, const MdState *state)
         return;
     memcpy(average->sums, sums->data, bin_count(average) * sizeof *average->sums);
     average->last_sample = *(const int64_t *)sampling->data;
+    average->is_continued = true;
 }

@@ -11,6 +11,7 @@ typedef struct {
     int64_t last_sample; /* Its step, or -1. */
     MdBin *sums;         /* NULL if the input asks for no profile. */
     MdBin *sample;       /* Room for one. */
+    bool is_continued;   /* The checkpoint had these bins, on this axis. */
 } ProfileAverage;
 
 enum { PROFILE_COLUMNS = 7 };

@@ -6,7 +6,18 @@ from pathlib import Path
 import numpy as np
 import pytest
 from driven_inputs import BATHS, DRIVEN, GROUPS, MOVE, SPRING, TIP, UNFROZEN, with_tables
-from harness import FOREVER, assert_same_results, checkpoint_step, mdrun, running, thermo, wait_for_rows, write_input
+from harness import (
+    FOREVER,
+    assert_same_results,
+    checkpoint_step,
+    contents,
+    mdrun,
+    running,
+    table,
+    thermo,
+    wait_for_rows,
+    write_input,
+)
 from inputs import barostat, liquid, stage, thermostat, write_chains
 
 
@@ -67,3 +78,19 @@ def test_a_table_that_was_begun_without_box_and_group_columns_goes_on_without_th
     assert mdrun("--restart").stderr == ""
     names = list(thermo().dtype.names)
     assert len(names) == kept and np.array_equal(thermo().tolist(), thermo("whole")[names].tolist())
+
+
+@pytest.mark.parametrize("pauses", [False, True])
+@pytest.mark.parametrize(("change", "bins"), [("bins=7", 7), ("axis=x", 4)])
+def test_a_profile_with_other_bins_begins_a_new_table(change, bins, pauses):
+    profile = "output.profile={every=20; sample=5; axis=z; bins=4}"
+    changed = [profile, f"output.profile.{change}"]
+    write_input(liquid(cells=2))
+    mdrun(sets=[profile, "run.steps=40"])
+    before = contents()["profile.csv"]
+    if pauses:
+        mdrun("--restart", sets=["run.steps=60"])
+    assert "kept as out/profile.1.csv" in mdrun("--restart", sets=[*changed, "run.steps=100"]).stderr
+    assert mdrun("--restart", sets=[*changed, "run.steps=120"]).stderr == ""
+    assert contents()["profile.1.csv"] == before
+    assert table("profile.csv")["step"].tolist() == np.repeat(range(60 if pauses else 40, 121, 20), bins).tolist()
