@@ -1,5 +1,7 @@
 """msd and vacf follow the particles' own motion: not the box's, and not that of the centre of mass."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from harness import frames, h5py, mdrun, write_input
@@ -39,11 +41,20 @@ def test_the_drift_is_that_of_the_whole_systems_centre_of_mass():
     assert findings("msd")["diffusion_A"]["value"] == pytest.approx(0.5, rel=0.25)  # kT τ / m
 
 
-@pytest.mark.parametrize("setting", ["output.trajectory.group=light", "groups.frozen=true"])
+@pytest.mark.parametrize("setting", ["output.trajectory.group=light", "groups.frozen=true", "groups.frozen=xyz"])
 def test_no_centre_of_a_part_is_taken_for_the_drift(setting):
     x = run_gas(f"{{ steps = 400; dt = 0.05; {LANGEVIN} }}", setting)["position/value"]
     for path in ("out", "out/trajectory.h5md"):
         assert curve("msd", folder=path)["msd"][5] == pytest.approx(squared_moves(x, 5), rel=1e-5)
+
+
+def test_particles_that_the_structure_file_fixes_are_the_frame_of_reference():
+    rows = "".join(f"{'AB'[k % 2]} {k} 1 1 {'FT'[k % 2]}\n" for k in range(6))
+    Path("in.xyz").write_text(f'6\nLattice="6 0 0 0 6 0 0 0 6" Properties=species:S:1:pos:R:3:move_mask:L:1\n{rows}')
+    x = run_gas(f"{{ steps = 400; dt = 0.05; {LANGEVIN} }}", 'system={file="in.xyz"}')["position/value"]
+    msd = curve("msd")
+    assert msd["A"][5] == pytest.approx(0, abs=1e-9)
+    assert msd["B"][5] == pytest.approx(squared_moves(x[:, 1::2], 5), rel=1e-5)
 
 
 def test_a_drift_that_a_group_hides_is_refused_where_it_matters():

@@ -10,28 +10,37 @@
 static bool has_frozen_group(const Results *results)
 {
     const Setting *groups = setting_member(results->input, "groups");
-    for (int k = 0; k < setting_count(groups); k++)
-        if (setting_integer(setting_item(groups, k), "frozen"))
+    for (int k = 0; k < setting_count(groups); k++) {
+        const Setting *frozen = setting_member(setting_item(groups, k), "frozen");
+        if (frozen && (frozen->type == SETTING_TEXT ? strlen(frozen->text) == 3 : frozen->integer != 0))
             return true;
+    }
     return false;
 }
 
-/* 0 if there is no checkpoint to tell. */
-static double whole_mass(const Results *results)
+/* All zero if there is no checkpoint to tell. */
+typedef struct {
+    double mass;
+    bool has_fixed; /* By the structure file's `move_mask`. */
+} WholeSystem;
+
+static WholeSystem whole_system(const Results *results)
 {
     const StructureOptions options = {.units = MD_UNITS_COUNT};
     MdError unheard = {0};
-    Frames whole;
-    double mass = 0;
-    if (frames_open(&whole, results->path[RESULT_CHECKPOINT], options, NULL, &unheard, &unheard))
-        for (int64_t k = 0; k < whole.system->count; k++)
-            mass += whole.system->mass[k];
-    frames_close(&whole, &unheard);
-    return mass;
+    Frames frames;
+    WholeSystem whole = {0};
+    if (frames_open(&frames, results->path[RESULT_CHECKPOINT], options, NULL, &unheard, &unheard)) {
+        whole.has_fixed = frames.structure.fixed != NULL;
+        for (int64_t k = 0; k < frames.system->count; k++)
+            whole.mass += frames.system->mass[k];
+    }
+    frames_close(&frames, &unheard);
+    return whole;
 }
 
 /* The centre of mass diffuses by kT tau / M, where M is the mass that feels the friction. */
-static double langevin_diffusion(const Analysis *analysis, const Results *results)
+static double langevin_diffusion(const Analysis *analysis, const Results *results, double mass)
 {
     const MdUnits *units = md_units(analysis->units);
     const Setting *stages = setting_member(results->input, "run");
@@ -49,19 +58,20 @@ static double langevin_diffusion(const Analysis *analysis, const Results *result
                 most = fmax(most, setting_item(ramp, end)->real * setting_real(bath, "tau"));
         }
     }
-    return most > 0 ? most * units->boltzmann / (units->energy_per_mv2 * whole_mass(results)) : 0;
+    return most > 0 ? most * units->boltzmann / (units->energy_per_mv2 * mass) : 0;
 }
 
 static Drift drift_in(const Analysis *analysis, const Results *results)
 {
+    const WholeSystem whole = whole_system(results);
     /* Frozen particles are the frame of reference. */
-    if (has_frozen_group(results))
+    if (whole.has_fixed || has_frozen_group(results))
         return (Drift){0};
     const char *group = setting_text(results_output(results, "trajectory"), "group");
     if (!group || setting_integer(results->summary, "particles") == analysis->frames.system->count)
         return (Drift){.is_removed = true};
     /* The motion of a group's own centre is part of its diffusion. */
-    return (Drift){.hidden_diffusion = langevin_diffusion(analysis, results)};
+    return (Drift){.hidden_diffusion = langevin_diffusion(analysis, results, whole.mass)};
 }
 
 Drift drift_of(Analysis *analysis)
