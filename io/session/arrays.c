@@ -79,7 +79,7 @@ static void place(Session *session, const MdBox *box, const double (*position)[3
     if (md_place(simulation, box, position, velocity, &session->err) &&
         md_measure(simulation, &thermo, &session->err)) {
         session->state_extras = STALE;
-        session->run.has_unsaved_steps |= session->writing == FOLDER_BEGUN;
+        session->run.has_unsaved_steps = true;
         session->is_saved = false;
     } else if (resume_from_state(session)) {
         session->err.kind = MD_BAD_INPUT;

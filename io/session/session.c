@@ -119,15 +119,20 @@ static bool advance_alone(Session *session, int64_t steps, double seconds)
     return taken < (double)steps || md_measure(run->simulation, &thermo, &session->err);
 }
 
-static bool advance(Session *session, int64_t steps, double seconds)
+static bool begin_folder(Session *session)
 {
     RunNews news;
+    if (!run_begin(&session->run, &news, &session->warnings, &session->err))
+        return false;
+    session->writing = FOLDER_BEGUN;
+    return true;
+}
+
+static bool advance(Session *session, int64_t steps, double seconds)
+{
     session->state_extras = STALE;
-    if (session->writing == FOLDER_OPEN) {
-        if (!run_begin(&session->run, &news, &session->warnings, &session->err))
-            return false;
-        session->writing = FOLDER_BEGUN;
-    }
+    if (session->writing == FOLDER_OPEN && !begin_folder(session))
+        return false;
     /* With no step to take, it passes only the empty stages that end a run. */
     if (session->writing == FOLDER_COMPLETE || (steps <= 0 && session_count(session, SESSION_STEPS_LEFT) > 0))
         return true;
@@ -141,12 +146,19 @@ int session_advance(Session *session, int64_t steps, double seconds)
     return call_ends(session);
 }
 
-int session_save(Session *session)
+static bool save(Session *session, bool may_begin)
+{
+    if (may_begin && session->writing == FOLDER_OPEN && !run_is_finished(&session->run) && !begin_folder(session))
+        return false;
+    return session->writing != FOLDER_BEGUN || session->is_saved ||
+           (session->is_saved = run_end(&session->run, &session->err));
+}
+
+int session_save(Session *session, int may_begin)
 {
     if (session->has_failed)
         return MD_OK; /* Its latest checkpoint is the last sound one. */
-    if (call_begins(session) && session->writing == FOLDER_BEGUN && !session->is_saved &&
-        !(session->is_saved = run_end(&session->run, &session->err)))
+    if (call_begins(session) && !save(session, may_begin))
         break_down(session);
     return call_ends(session);
 }

@@ -24,7 +24,7 @@ const char *session_warnings(const Session *session);
 int session_load(Session *session, const char *path, const char *text, int override_count, const char *const *overrides,
                  int device, int gpu, int threads);
 
-/* `folder` may be NULL, for none. Nothing is written before the first session_advance. */
+/* `folder` may be NULL, for none. Nothing is written before session_advance or session_save. */
 int session_start(Session *session, const char *folder, int overwrite, int restart);
 
 /* Returns 0 if it has failed. `edges` is 3 by 3. It may not use the session. */
@@ -35,8 +35,8 @@ int session_add_force(Session *session, const char *name, SessionForce *function
 int session_advance(Session *session, int64_t steps, double seconds);
 
 /* Leaves the folder of an unfinished run ready for a restart from here. The run can still go on. A session that
- * has failed saves nothing. */
-int session_save(Session *session);
+ * has failed saves nothing. Before the first session_advance it writes only with `may_begin`. */
+int session_save(Session *session, int may_begin);
 
 typedef enum {
     SESSION_STEP,

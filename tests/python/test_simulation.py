@@ -56,6 +56,20 @@ def test_a_restart_has_the_bits_of_an_unbroken_run(by_program):
     assert same_files("whole", "parts")
 
 
+@pytest.mark.parametrize("restart", [False, True])
+def test_what_is_set_before_the_first_step_is_saved_on_request(restart):
+    if restart:
+        with argon(output="out") as sim:
+            sim.step(10)
+    for saves in (False, True):
+        with argon(output="out", restart=restart) as sim:
+            sim.velocities = np.zeros((len(sim), 3))
+            if saves:
+                sim.save()
+        with argon(output="out", restart=True) as sim:
+            assert sim.velocities.any() != saves
+
+
 def test_a_script_that_ends_leaves_a_checkpoint():
     script = f"import mdrun; sim = mdrun.Simulation({ARGON}, device='{DEVICE}', output='out'); sim.step(42)"
     assert python("-c", script).returncode == 0
@@ -159,6 +173,8 @@ def test_a_refused_array_changes_nothing(name, value):
 def test_an_array_cannot_be_changed_in_vain():
     with pytest.raises(ValueError, match="read-only"):
         argon().positions[0] = 1
+    with pytest.raises(AttributeError):
+        argon().position = np.zeros((108, 3))
 
 
 def test_a_dict_gets_the_messages_of_a_file():

@@ -25,7 +25,7 @@ _SIGNATURES = {
     "session_start": (c_int, c_void_p, c_char_p, c_int, c_int),
     "session_add_force": (c_int, c_void_p, c_char_p, Force),
     "session_advance": (c_int, c_void_p, c_int64, c_double),
-    "session_save": (c_int, c_void_p),
+    "session_save": (c_int, c_void_p, c_int),
     "session_count": (c_int64, c_void_p, c_int),
     "session_column_name": (c_char_p, c_void_p, c_int),
     "session_species_name": (c_char_p, c_void_p, c_int),

@@ -37,7 +37,7 @@ def _end(handle: int, owner: int, lock: threading.RLock) -> None:
     if os.getpid() != owner:
         return
     with lock:
-        problem = _message(library.session_problems(handle)) if library.session_save(handle) else ""
+        problem = _message(library.session_problems(handle)) if library.session_save(handle, False) else ""
         library.session_free(handle)
     if problem:
         raise RunError(problem)

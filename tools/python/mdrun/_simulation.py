@@ -79,6 +79,8 @@ class Simulation:
         forces: Functions by their names, as for `add_force`. A restart needs them here.
     """
 
+    __slots__ = ("__weakref__", "_columns", "_session")  # Or `sim.position = x` would do nothing in silence.
+
     def __init__(
         self,
         input: "str | os.PathLike[str] | Mapping[str, Any]",
@@ -254,8 +256,11 @@ class Simulation:
         return "gpu" if self._session.count(Count.ON_GPU) else "cpu"
 
     def save(self) -> None:
-        """Writes a checkpoint of an unfinished run to its output folder, if it has one. Ctrl-C and `close` do so too."""
-        self._session.call(library.session_save)
+        """Writes a checkpoint of an unfinished run to its output folder, if it has one.
+
+        Ctrl-C and `close` do so too, once the folder has been begun by a step or by this call.
+        """
+        self._session.call(library.session_save, True)
 
     def close(self) -> None:
         """Saves, and frees the memory and the output folder. Otherwise that is done when Python drops the object."""
