@@ -93,7 +93,7 @@ static bool write_line(CsvTable *table, MdError *err)
     return true;
 }
 
-bool csv_table_parse_some(const CsvTable *table, const char *line, int count)
+bool csv_table_parse_row(const CsvTable *table, const char *line, int count)
 {
     for (int k = 0; line && k < count; k++) {
         char *end = NULL;
@@ -101,11 +101,6 @@ bool csv_table_parse_some(const CsvTable *table, const char *line, int count)
         line = end != line && *end == (k + 1 < count ? ',' : '\0') ? end + 1 : NULL;
     }
     return line != NULL;
-}
-
-bool csv_table_parse_row(const CsvTable *table, const char *line)
-{
-    return csv_table_parse_some(table, line, table->column_count);
 }
 
 bool csv_table_open(CsvTable *table, off_t size, int64_t last_step, MdError *err)
@@ -161,7 +156,7 @@ bool csv_table_read(const CsvTable *table, void (*visit)(void *context, const do
     /* The header is no row, nor is a remark. */
     while (getline(&line, &capacity, file) > 0) {
         line[strcspn(line, "\n")] = '\0';
-        if (csv_table_parse_row(table, line))
+        if (csv_table_parse_row(table, line, table->column_count))
             visit(context, table->row);
     }
     free(line);

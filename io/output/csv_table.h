@@ -43,10 +43,8 @@ bool csv_table_open(CsvTable *table, off_t size, int64_t last_step, MdError *err
 void csv_table_format_header(const CsvTable *table);
 void csv_table_format_row(const CsvTable *table, int64_t step, const double *row);
 
-/* Fills `row` from a line without its end, if that is a whole row as this program writes them. */
-bool csv_table_parse_row(const CsvTable *table, const char *line);
-/* The same for a line of `count` columns. */
-bool csv_table_parse_some(const CsvTable *table, const char *line, int count);
+/* Fills `row` from a line without its end, if that is `count` numbers as this program writes them. */
+bool csv_table_parse_row(const CsvTable *table, const char *line, int count);
 
 /* Takes the measured columns from `row`, which has those that were left out too. */
 bool csv_table_append(CsvTable *table, int64_t step, double time, MdError *err);

@@ -122,7 +122,7 @@ static void read_header(OldTable *old)
 static bool parse_row(const OldTable *old)
 {
     const CsvTable *table = old->table;
-    if (!csv_table_parse_some(table, old->line, old->cell_count))
+    if (!csv_table_parse_row(table, old->line, old->cell_count))
         return false;
     for (int k = table->column_count - 1, cell = old->cell_count; k >= 0; k--)
         table->row[k] = old->is_new[k] ? table->past[k].before : table->row[--cell];
