@@ -114,7 +114,7 @@ static bool begin_trajectory(Outputs *outputs, int64_t last_frame, MdError *warn
 /* The header does not tell its bins, so a profile goes on only from a checkpoint that has the same. */
 static bool set_other_profile_aside(const Outputs *outputs, MdError *warnings, MdError *err)
 {
-    return !outputs->profile.sums || outputs->profile.is_continued || !folder_has(&outputs->folder, FILE_PROFILE) ||
+    return !profile_is_new(&outputs->profile) ||
            folder_set_aside(&outputs->folder, FILE_PROFILE, "may have other bins than this run", warnings, err);
 }
 

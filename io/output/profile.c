@@ -96,3 +96,8 @@ void profile_restore(ProfileAverage *average, const MdState *state)
     average->last_sample = *(const int64_t *)sampling->data;
     average->is_continued = true;
 }
+
+bool profile_is_new(const ProfileAverage *average)
+{
+    return average->sums && !average->is_continued;
+}

@@ -32,4 +32,7 @@ void profile_fill_row(const ProfileAverage *average, int bin, double row[PROFILE
 bool profile_store(const ProfileAverage *average, MdState *state, MdError *err);
 void profile_restore(ProfileAverage *average, const MdState *state);
 
+/* Whether there is a profile, and no checkpoint has had its bins. */
+bool profile_is_new(const ProfileAverage *average);
+
 #endif

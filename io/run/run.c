@@ -205,6 +205,8 @@ static bool begin_stages(Run *run, RunNews *news, MdError *warnings, MdError *er
     for (TableId k = 0; k < TABLE_COUNT; k++)
         last_row[k] = last_step_to_keep(run, row_schedule(run, k));
     last_row[TABLE_PROFILE] = current_step(run) - 1; /* A kill may have come between two of its rows. */
+    /* The checkpoint must learn of a new profile, even if no step follows. */
+    run->has_unsaved_steps |= run->source == RESUME_LATEST && profile_is_new(&outputs->profile);
     return outputs_begin(outputs, md_progress(run->simulation)->stage, last_row,
                          last_step_to_keep(run, frame_schedule(run)), warnings, err) &&
            write_what_is_due(run, false, news, err) && worker_wait(&outputs->worker, err);

@@ -94,3 +94,10 @@ def test_a_profile_with_other_bins_begins_a_new_table(change, bins, pauses):
     assert mdrun("--restart", sets=[*changed, "run.steps=120"]).stderr == ""
     assert contents()["profile.1.csv"] == before
     assert table("profile.csv")["step"].tolist() == np.repeat(range(60 if pauses else 40, 121, 20), bins).tolist()
+
+
+def test_a_finished_run_sets_its_profile_aside_only_once():
+    write_input(with_tables(liquid(cells=2)))
+    mdrun()
+    assert "profile.1.csv" in mdrun("--restart", sets=["output.profile.bins=7"]).stderr
+    assert mdrun("--restart", sets=["output.profile.bins=7"]).stderr == ""
