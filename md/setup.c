@@ -48,6 +48,7 @@ void declare_needs(Setup *setup, ForceNeeds needs)
     all->lists_ghosts |= needs.lists_ghosts;
     all->plain_lists |= needs.plain_lists;
     all->short_lists |= needs.short_lists;
+    all->is_dear |= needs.is_dear;
     all->spans_bonds |= needs.spans_bonds;
     all->starts_early |= needs.starts_early;
     all->follows_box |= needs.follows_box;

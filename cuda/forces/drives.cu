@@ -26,21 +26,16 @@ struct SpringJob {
     const Traits *traits;
     double *moments;
 
+    __device__ void add_moments(const Particles &p, const Control *control, int slot, double *sums) const
+    {
+        add_spring_moments(&spring, traits, &p, control, slot, sums);
+    }
+
     __device__ ForceSum operator()(const StepContext &c, int slot) const
     {
         return spring_forces(&spring, traits, moments, &c.particles, c.control, &c.pass, slot);
     }
 };
-
-static __global__ void __launch_bounds__(REDUCE_THREADS)
-    sum_spring_moments(const __grid_constant__ SpringJob job, Particles p, const Control *control, double *parts)
-{
-    await_previous_kernel();
-    double moments[SPRING_MOMENTS] = {};
-    for (int64_t slot = thread_index(); slot < p.count; slot += gridDim.x * REDUCE_THREADS)
-        add_spring_moments(&job.spring, job.traits, &p, control, slot, moments);
-    leave_parts(moments, parts);
-}
 
 void gpu_spring_pass(Gpu &gpu, const Force &force, Pass pass)
 {
@@ -48,11 +43,7 @@ void gpu_spring_pass(Gpu &gpu, const Force &force, Pass pass)
     const SpringJob job = {spring, gpu.array<Traits>(spring.traits), gpu.array<double>(spring.moments)};
     if (pass.index > 0)
         return launch_particle_loop(gpu, job, pass);
-    const Shape shape = reduce_shape(gpu.arrays.count);
-    gpu.device.zero(job.moments, SPRING_MOMENTS * sizeof(double));
-    gpu.device.launch(sum_spring_moments, shape, job, particles_at(&gpu.arrays, pass.step), gpu.control,
-                      gpu.reduce_parts);
-    add_parts(gpu.device, gpu.reduce_parts, shape.blocks, SPRING_MOMENTS, job.moments);
+    sum_moments<SPRING_MOMENTS>(gpu, job, pass.step, job.moments);
 }
 
 struct FrozenAxesJob {

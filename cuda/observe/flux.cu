@@ -23,10 +23,7 @@ static __global__ void send_flux(const double *parts, int blocks, double (*on_ho
 {
     await_previous_kernel();
     const int row = blockIdx.x, axis = threadIdx.x / WARP;
-    double sum = 0;
-    for (int block = threadIdx.x % WARP; block < blocks; block += WARP)
-        sum += parts[(axis * gridDim.x + row) * blocks + block];
-    sum = sum_across(sum);
+    const double sum = total_of(&parts[(axis * gridDim.x + row) * blocks], blocks);
     if (threadIdx.x % WARP == 0)
         on_host[row][axis] = sum;
 }

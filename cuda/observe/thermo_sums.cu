@@ -1,24 +1,6 @@
 /* Energies and the other sums of a measurement. */
 #include "cuda/runtime/reduce.cuh"
 
-/* A block for each total. */
-static __global__ void __launch_bounds__(REDUCE_THREADS) reduce_blocks(const double *parts, int blocks, double *totals)
-{
-    await_previous_kernel();
-    const int k = blockIdx.x;
-    double sum = 0;
-    for (int block = threadIdx.x; block < blocks; block += REDUCE_THREADS)
-        sum = combine_sums(k, sum, parts[k * blocks + block]);
-    sum = combine_block<1>({sum}, k == THERMO_LARGEST_FORCE2 ? 0 : -1);
-    if (threadIdx.x == 0)
-        totals[k] = combine_sums(k, totals[k], sum);
-}
-
-void add_parts(Device &device, const double *parts, int blocks, int count, double *totals)
-{
-    device.launch(reduce_blocks, {count, REDUCE_THREADS, 0}, parts, blocks, totals);
-}
-
 static __global__ void __launch_bounds__(REDUCE_THREADS)
     reduce_particles(Particles p, const Control *control, ThermoRules rules, double *parts)
 {
@@ -30,7 +12,7 @@ static __global__ void __launch_bounds__(REDUCE_THREADS)
 }
 
 constexpr int ARRAYS_AT_ONCE = 16;
-static_assert(ARRAYS_AT_ONCE <= THERMO_LARGEST_FORCE2, "They fit the parts, and add_parts takes none for a maximum.");
+static_assert(ARRAYS_AT_ONCE <= THERMO_SUMS, "They fit the parts.");
 
 struct SomeSummands {
     Summands of[ARRAYS_AT_ONCE];
@@ -95,7 +77,7 @@ void measure(Gpu &gpu, int64_t step, ThermoRules rules, int sample)
     const Shape shape = reduce_shape(gpu.arrays.count);
     gpu.device.zero(gpu.thermo_sums, sizeof gpu.thermo_sums->sum);
     gpu.device.launch(reduce_particles, shape, particles_at(&gpu.arrays, step), gpu.control, rules, gpu.reduce_parts);
-    add_parts(gpu.device, gpu.reduce_parts, shape.blocks, THERMO_SUMS, gpu.thermo_sums->sum);
+    add_parts(gpu.device, gpu.reduce_parts, shape.blocks, THERMO_SUMS, gpu.thermo_sums->sum, THERMO_LARGEST_FORCE2);
     for (int k = 0; k < gpu.setup->sum_count; k += ARRAYS_AT_ONCE)
         sum_arrays(gpu, step, &gpu.setup->summed[k], std::min(gpu.setup->sum_count - k, ARRAYS_AT_ONCE),
                    &gpu.thermo_sums->declared[k]);

@@ -105,13 +105,16 @@ static inline void forget_forces(MdSimulation *sim)
     sim->has_forces = sim->has_tallies = sim->has_sums = false;
 }
 
+/* forces/drives/moves.c */
+const MdGroupVelocity *move_of(const MdSimulation *sim, int64_t particle); /* NULL if none holds it. */
+Vec3 moved_velocity(const MdSimulation *sim, int64_t particle);            /* 0 if none does. */
+
 /* particles/properties.c */
 void admit_particles(MdSimulation *sim, int count); /* Raises the count to this. */
 bool total_over_ranks(MdSimulation *sim, MdError *err);
-void update_tail(MdSimulation *sim);                                       /* After the count has changed. */
-float inverse_mass(const MdSimulation *sim, int64_t particle);             /* 0 if it is frozen or moved. */
-const MdGroupVelocity *move_of(const MdSimulation *sim, int64_t particle); /* NULL if none holds it. */
-void set_box(MdSimulation *sim, const MdBox *box);                         /* From the user's frame. */
+void update_tail(MdSimulation *sim);                           /* After the count has changed. */
+float inverse_mass(const MdSimulation *sim, int64_t particle); /* 0 if it is frozen or moved. */
+void set_box(MdSimulation *sim, const MdBox *box);             /* From the user's frame. */
 /* A difference of fractions as a vector. */
 void nearest_image(const MdSimulation *sim, const double fractions[3], double d[3]);
 /* From slot b to slot a, by the nearest image. */
@@ -159,6 +162,7 @@ bool load_state(MdSimulation *sim, const MdState *state, bool repeats_build, MdE
 /* Copies the slots and the saved arrays of a state from the back end, even after a fault. */
 bool fetch_slots(MdSimulation *sim, int64_t step, int extras, MdState *state, MdError *err);
 /* Whether a stored state has every array that this model saves. */
+bool load_roles(MdSimulation *sim, MdError *err); /* Those of the present stage, on one rank. */
 bool has_saved_arrays(const MdSimulation *sim, const MdState *state, MdError *err);
 
 /* forces/evaluate.c */

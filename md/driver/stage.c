@@ -34,8 +34,10 @@ static void configure_rules(MdSimulation *sim)
     const Setup *setup = &sim->setup;
     const Coupling *coupling = &setup->coupling;
     const Deformation *deformation = &coupling->deformation;
-    /* Under shear alone the stress only tells the work, and summing it would nearly double a step's time. */
-    const bool samples_stress = deformation->shears && deformation->barostat.kind == MD_NO_BAROSTAT;
+    /* Under shear alone the stress only tells the work, and summing it would nearly double a step's time. A field's
+     * work needs the dipole of every step. */
+    const bool samples_stress =
+        deformation->shears && deformation->barostat.kind == MD_NO_BAROSTAT && !setup->integrator.sums_dipole;
     sim->rules = (StepRules){&setup->integrator,
                              .box_every = coupling->moves_box ? deformation->barostat.every : 0,
                              .stress_every = samples_stress ? STEPS_BETWEEN_STRESSES : 0,
@@ -199,16 +201,17 @@ static void close_accounts(MdSimulation *sim)
     sim->backend->ops->set_control(sim->backend, &sim->control);
 }
 
-/* The particles go through the host if their roles or the skin may change. */
+/* The particles go through the host if the skin changes, a move begins or ends, or other ranks know their roles. */
 static bool enter_stage(MdSimulation *sim, int64_t stage, MdError *err)
 {
     MdProgress *progress = &sim->progress;
     const double skin = skin_in_stage(sim, stage);
-    const bool keeps_skin = skin == sim->control.skin,
-               reloads = stage != progress->stage && (has_roles(&sim->setup) || !keeps_skin);
+    const bool keeps_skin = skin == sim->control.skin, recasts = stage != progress->stage && has_roles(&sim->setup);
+    const bool moves = present_stage(sim)->drives.move_count + sim->model->stages[stage].drives.move_count > 0;
+    const bool reloads = stage != progress->stage && (!keeps_skin || (recasts && (moves || sim->domain)));
     const bool had_externals = present_stage(sim)->drives.external_count > 0;
     MdState state = {0};
-    bool entered = !reloads || md_read_state(sim, 0, &state, err);
+    bool entered = reloads ? md_read_state(sim, 0, &state, err) : !recasts || ensure_forces(sim, false, err);
     if (entered) {
         sim->control.skin = skin;
         close_accounts(sim);
@@ -217,9 +220,10 @@ static bool enter_stage(MdSimulation *sim, int64_t stage, MdError *err)
         progress->stage_first_time = progress->time;
         progress->ramp_steps = present_stage(sim)->steps;
         progress->converged = 0;
-        if (had_externals || present_stage(sim)->drives.external_count > 0)
+        if (recasts || had_externals || present_stage(sim)->drives.external_count > 0)
             forget_forces(sim);
-        entered = configure_stage(sim, err) && (!reloads || load_state(sim, &state, keeps_skin, err));
+        entered = configure_stage(sim, err) &&
+                  (reloads ? load_state(sim, &state, keeps_skin, err) : !recasts || load_roles(sim, err));
     }
     md_state_free(&state);
     return entered;

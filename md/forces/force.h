@@ -28,6 +28,7 @@ typedef struct {
     bool lists_ghosts;    /* It evaluates the ghosts too, and so needs a second shell of them. */
     bool plain_lists;     /* It walks the lists itself, one thread for each particle. */
     bool short_lists;     /* It has few neighbours, and so gains from a thin skin. */
+    bool is_dear;         /* A build of the lists costs less than its passes, so it gains from a thinner one too. */
     bool spans_bonds;     /* It joins particles that may be far beyond the cutoff. */
     bool starts_early;    /* It has an EARLY_PASS, whose work may run beside the other forces. */
     bool follows_box;     /* The lists must be built when the box grows, so that `follow_box` is called. */

@@ -8,6 +8,7 @@
 #define MD_INTEGRATE_BAROSTAT_H
 
 #include "md/integrate/thermostat.h"
+#include "md/particles/particles.h"
 
 typedef struct {
     MdBarostatKind kind;
@@ -19,11 +20,6 @@ typedef struct {
     double piston_mass, inverse_piston_mass; /* For each strain. */
     double per_dof;                          /* 1 over the degrees of freedom of all particles. */
 } Barostat;
-
-MD_INLINE double upright_volume(const double edge[3][3])
-{
-    return edge[0][0] * edge[1][1] * edge[2][2];
-}
 
 MD_INLINE bool axis_is_tied(const MdPressureTarget *target, int axis)
 {

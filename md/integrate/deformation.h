@@ -28,12 +28,19 @@ MD_INLINE void take_stress(const Deformation *d, MdBaths *baths, const double su
 }
 
 /* On the way from one step to the next. Along an axis it is logarithmic. */
-MD_INLINE double step_strain(const Deformation *d, const MdBaths *baths, int k, int64_t age)
+MD_INLINE void step_strain(const Deformation *d, const MdBaths *baths, int64_t age, double strain[6])
 {
-    const double per_step = d->per_step[k];
-    if (per_step == 0)
-        return baths->piston[k] * d->barostat.interval;
-    return k < 3 ? log1p(per_step / (1 + per_step * (double)age)) : per_step;
+    MD_UNROLL
+    for (int k = 0; k < 6; k++)
+        strain[k] = k >= 3 && !d->shears  ? 0
+                    : d->per_step[k] != 0 ? d->per_step[k]
+                                          : baths->piston[k] * d->barostat.interval;
+    if (d->per_step[0] == 0 && d->per_step[1] == 0 && d->per_step[2] == 0)
+        return;
+    MD_UNROLL
+    for (int axis = 0; axis < 3; axis++)
+        if (d->per_step[axis] != 0)
+            strain[axis] = log1p(strain[axis] / (1 + strain[axis] * (double)age));
 }
 
 MD_INLINE bool has_piston(const Barostat *barostat, int k)
@@ -43,7 +50,7 @@ MD_INLINE bool has_piston(const Barostat *barostat, int k)
 
 /* Half the work of that strain, judged at one of its ends. An `mtk` piston works against the outside pressure, and
  * keeps its own account with the particles. */
-MD_INLINE void book_half_the_work(const Deformation *d, MdBaths *baths, int64_t age)
+MD_INLINE void book_half_the_work(const Deformation *d, MdBaths *baths, const double strain[6])
 {
     MD_UNROLL
     for (int k = 0; k < 6; k++) {
@@ -51,12 +58,12 @@ MD_INLINE void book_half_the_work(const Deformation *d, MdBaths *baths, int64_t 
             return;
         const double stress = has_piston(&d->barostat, k) ? d->barostat.target.pressure[k] * upright_volume(baths->edge)
                                                           : baths->virial[k];
-        baths->reservoir += 0.5 * stress * step_strain(d, baths, k, age);
+        baths->reservoir += 0.5 * stress * strain[k];
     }
 }
 
 /* The step's strain has carried the charges along the applied field. */
-MD_INLINE void book_field_work(const Deformation *d, MdBaths *baths, int64_t age, const double dipole[3])
+MD_INLINE void book_field_work(const Deformation *d, MdBaths *baths, const double strain[6], const double dipole[3])
 {
     const double field[3] = {d->field.x, d->field.y, d->field.z};
     if (field[0] == 0 && field[1] == 0 && field[2] == 0)
@@ -65,12 +72,11 @@ MD_INLINE void book_field_work(const Deformation *d, MdBaths *baths, int64_t age
     for (int axis = 0; axis < 3; axis++) {
         moment[axis] =
             dipole[0] * baths->edge[0][axis] + dipole[1] * baths->edge[1][axis] + dipole[2] * baths->edge[2][axis];
-        baths->reservoir -= field[axis] * growth(-step_strain(d, baths, axis, age)) * moment[axis];
+        baths->reservoir -= field[axis] * growth(-strain[axis]) * moment[axis];
     }
     if (d->shears)
         baths->reservoir +=
-            field[0] * (step_strain(d, baths, 3, age) * moment[1] + step_strain(d, baths, 4, age) * moment[2]) +
-            field[1] * step_strain(d, baths, 5, age) * moment[2];
+            field[0] * (strain[3] * moment[1] + strain[4] * moment[2]) + field[1] * strain[5] * moment[2];
 }
 
 /* Adds `change` times the velocities along one axis to those along another. The indices are into the kinetic tensor. */
@@ -88,10 +94,10 @@ MD_INLINE void shear_velocities(const Deformation *d, MdBaths *baths, double cha
     kinetic[to_third] += change * kinetic[from_third];
 }
 
-/* Half a step of the drag on the velocities. */
-MD_INLINE void drag_velocities(const Deformation *d, MdBaths *baths, double change[6])
+/* Half a step of the drag on the velocities. `change` comes in as zeros. */
+MD_INLINE void drag_velocities(const Deformation *d, MdBaths *baths, const double strain[6], double change[6])
 {
-    for (int axis = 0; axis < 3; axis++) {
+    for (int axis = 0; axis < 3 && d->barostat.kind != MD_NO_BAROSTAT; axis++) {
         change[axis] = barostat_drag(&d->barostat, baths, axis);
         const double gain = baths->twice_kinetic[axis] * change[axis] * (2 + change[axis]);
         baths->twice_kinetic[axis] += gain;
@@ -102,7 +108,7 @@ MD_INLINE void drag_velocities(const Deformation *d, MdBaths *baths, double chan
     if (!d->shears)
         return;
     for (int k = 3; k < 6; k++)
-        change[k] = -step_strain(d, baths, k, 0) / 2;
+        change[k] = -strain[k] / 2;
     shear_velocities(d, baths, change[3], 3, 0, 1, 4, 5);
     shear_velocities(d, baths, change[4], 4, 0, 2, 3, 5);
     shear_velocities(d, baths, change[5], 5, 1, 2, 3, 4);
@@ -112,9 +118,11 @@ MD_INLINE void drag_velocities(const Deformation *d, MdBaths *baths, double chan
 MD_INLINE void close_deformation(const Deformation *d, const Thermostat *thermostat, MdBaths *baths, int64_t age,
                                  const double dipole[3], double drag[6])
 {
-    book_field_work(d, baths, age - 1, dipole);
-    book_half_the_work(d, baths, age - 1);
-    drag_velocities(d, baths, drag);
+    double strain[6];
+    step_strain(d, baths, age - 1, strain);
+    book_field_work(d, baths, strain, dipole);
+    book_half_the_work(d, baths, strain);
+    drag_velocities(d, baths, strain, drag);
     if (d->barostat.kind == MD_MTK) {
         const double kt = thermostat_target(thermostat, age);
         mtk_kick(&d->barostat, baths);
@@ -159,16 +167,15 @@ MD_INLINE void open_deformation(const Deformation *d, const Thermostat *thermost
         c_rescale_draw(&d->barostat, baths, thermostat_target(thermostat, age), seed, step_of_run(control, step));
 
     double drag[6] = {0, 0, 0, 0, 0, 0}, strain[6];
-    drag_velocities(d, baths, drag);
+    step_strain(d, baths, age, strain);
+    drag_velocities(d, baths, strain, drag);
     control->opening_change = narrowed(wide3(drag[0], drag[1], drag[2]), 1);
     control->opening_shear = narrowed(wide3(drag[3], drag[4], drag[5]), 1);
-    book_half_the_work(d, baths, age);
+    book_half_the_work(d, baths, strain);
     bool is_small = true;
     MD_UNROLL
-    for (int k = 0; k < 6; k++) {
-        strain[k] = k < 3 || d->shears ? step_strain(d, baths, k, age) : 0;
+    for (int k = 0; k < 6; k++)
         is_small &= fabs(strain[k]) < largest_strain;
-    }
     if (is_small)
         strain_box(control, d->shears, strain);
     else

@@ -58,17 +58,16 @@ static unsigned axes_that_keep_momentum(const MdSimulation *sim, const Counts *c
     return ~lost & MD_ALL_AXES;
 }
 
-static int constraint_count(const MdSimulation *sim)
+static int acting_constraints(const MdSimulation *sim)
 {
-    const Clusters *clusters = &sim->setup.clusters;
-    return sim->setup.integrator.constrains ? clusters->first[cluster_count(clusters)] : 0;
+    return sim->setup.integrator.constrains ? constraint_count(&sim->setup.clusters) : 0;
 }
 
 static double constraints_among(const MdSimulation *sim, const uint8_t *member)
 {
     const Constraint *constraints = sim->setup.clusters.constraints;
     double held = 0;
-    for (int k = 0; k < constraint_count(sim); k++)
+    for (int k = 0; k < acting_constraints(sim); k++)
         held += (member[constraints[k].first] + member[constraints[k].second]) / 2.0;
     return round(held);
 }
@@ -80,8 +79,8 @@ static double thermostat_dof(const MdSimulation *sim, const Counts *counts, int 
     if (coupling->has_groups)
         return (double)counts->bathed[k] -
                constraints_among(sim, present_stage(sim)->thermostats[k].member) * __builtin_popcount(axes) / 3;
-    double dof =
-        -(double)constraint_count(sim) * __builtin_popcount(axes) / 3 - __builtin_popcount(axes & coupling->kept_axes);
+    double dof = -(double)acting_constraints(sim) * __builtin_popcount(axes) / 3 -
+                 __builtin_popcount(axes & coupling->kept_axes);
     for (int axis = 0; axis < 3; axis++)
         dof += axes >> axis & 1 ? (double)counts->free_along[axis] : 0;
     return dof;
@@ -102,7 +101,7 @@ bool count_dof(MdSimulation *sim, MdError *err)
     coupling->kept_axes = axes_that_keep_momentum(sim, &counts);
     coupling->mass = sim->total_mass / sim->scales.mass;
     coupling->inverse_mass = coupling->kept_axes ? sim->scales.mass / sim->total_mass : 0;
-    sim->dof = (double)(counts.free_along[0] + counts.free_along[1] + counts.free_along[2]) - constraint_count(sim) -
+    sim->dof = (double)(counts.free_along[0] + counts.free_along[1] + counts.free_along[2]) - acting_constraints(sim) -
                __builtin_popcount(coupling->kept_axes);
     for (int k = 0; k < coupling->thermostat_count; k++) {
         coupling->thermostats[k].dof = thermostat_dof(sim, &counts, k);

@@ -34,7 +34,7 @@ MD_INLINE void book_heat(MdBaths *baths, int which, double heat)
  * a short series is exact to the last digit. */
 MD_INLINE double growth(double x)
 {
-    if (!(fabs(x) < 0x1p-9))
+    if (__builtin_expect(!(fabs(x) < 0x1p-9), 0))
         return expm1(x);
     const double x2 = x * x;
     return x + x2 * ((0.5 + x * (1.0 / 6)) + x2 * (1.0 / 24 + x * (1.0 / 120)));

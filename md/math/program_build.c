@@ -23,7 +23,7 @@ static int depth_of(const Program *program)
 {
     int depth = 0, deepest = 0;
     for (const Instruction *next = program->code + 1; next < program->code + program->length; next++) {
-        depth += next->operation == MD_VARIABLE ? 1 : next->operation > MD_NEGATE && next->place == NO_NUMBER ? -1 : 0;
+        depth += next->operation == MD_VARIABLE ? 1 : pops_stack(*next) ? -1 : 0;
         deepest = depth > deepest ? depth : deepest;
     }
     return deepest;

@@ -64,7 +64,7 @@ double choose_skin(const MdModel *model, const MdStage *stage, const Scales *sca
     const bool is_small = on_gpu && on_device < FEW_PARTICLES;
     const bool prefers_short_lists = !on_gpu || on_device > MANY_PARTICLES;
     const double usual = 0.45 * fmin(1, pow(2.4 * spacing / needs->cutoff, 1.5));
-    const double spacings = is_small ? 0.6 : prefers_short_lists ? fmin(usual, 0.39) : usual;
+    const double spacings = is_small ? 0.6 : fmin(usual, needs->is_dear ? 0.3 : prefers_short_lists ? 0.39 : 1);
     const double skin = fmin(fmax(spacings * spacing, 0.1 * needs->cutoff), 0.35 * needs->cutoff);
     if (needs->short_lists) /* That keeps the lists to about 18 entries. */
         return is_small ? skin : fmin(skin, fmax(1.62 * spacing - needs->cutoff, 0.22 * spacing));

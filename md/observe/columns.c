@@ -64,15 +64,6 @@ double read_bonded_energy(const MdSimulation *sim, const Column *column)
     return acts ? sim->sums.declared[column->index] * sim->scales.energy : 0;
 }
 
-double read_moved_force(const MdSimulation *sim, const Column *column)
-{
-    const MdDrives *drives = &present_stage(sim)->drives;
-    for (int k = 0; k < drives->move_count; k++)
-        if (drives->moves[k].member == column->subject)
-            return users_force(sim, &sim->sums.declared[column->index + 3 * k], (int)column->factor);
-    return 0;
-}
-
 static int thermostat_on(const MdSimulation *sim, const uint8_t *member)
 {
     for (int k = 0; k < sim->setup.coupling.thermostat_count; k++)

@@ -12,8 +12,7 @@ double read_tail(const MdSimulation *sim, const Column *column);
 double read_coulomb(const MdSimulation *sim, const Column *column);
 double read_field_energy(const MdSimulation *sim, const Column *column);
 
-/* Their `subject` is a group's members. The sums of a stage's k-th move or thermostat begin 3 k after `index`. */
-double read_moved_force(const MdSimulation *sim, const Column *column); /* `factor` is the axis. */
+/* Their `subject` is a group's members. The sums of a stage's k-th thermostat begin 3 k after `index`. */
 double read_group_temperature(const MdSimulation *sim, const Column *column);
 double read_group_heat(const MdSimulation *sim, const Column *column);
 

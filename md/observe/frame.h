@@ -67,12 +67,12 @@ MD_INLINE bool put_numbers(const FrameJob *job, MdFrameField field, int row, int
 
 MD_INLINE bool put_position(const Particles *p, const FrameJob *job, int slot, int row)
 {
-    int32_t offset[3], *images = (int32_t *)job->column[MD_FRAME_IMAGE];
-    position_offset(p->position[slot], p->built[slot], offset);
+    int32_t *images = (int32_t *)job->column[MD_FRAME_IMAGE];
     double fraction[3], position[3];
+    unwrapped_fraction(p, job->quantum, slot, fraction);
     MD_UNROLL
     for (int edge = 0; edge < 3; edge++) {
-        const double unwrapped = p->anchor[slot][edge] + offset[edge] * job->quantum[edge];
+        const double unwrapped = fraction[edge];
         int32_t image = 0;
         if (job->wraps[edge] && (unwrapped < 0 || unwrapped >= 1) && fabs(unwrapped) < INT32_MAX)
             image = (int32_t)floor(unwrapped);

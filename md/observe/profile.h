@@ -49,7 +49,7 @@ MD_INLINE void bin_terms(Traits traits, Vec4 velocity, float terms[BIN_TERMS])
 MD_INLINE void note_box(const Profile *profile, const Control *control, double sums[BIN_SUMS])
 {
     const double(*edge)[3] = control->baths.edge;
-    sums[BIN_BOX_VOLUME] = edge[0][0] * edge[1][1] * edge[2][2];
+    sums[BIN_BOX_VOLUME] = upright_volume(edge);
     sums[BIN_BOX_LENGTH] = edge[profile->axis][profile->axis];
 }
 

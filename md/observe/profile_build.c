@@ -10,7 +10,7 @@ bool profile_build(Setup *setup)
     setup->profile = (Profile){binning.axis, binning.bins,
                                setup->model->system.box.boundary[binning.axis] == MD_PERIODIC, declare_traits(setup)};
     const Clusters *clusters = &setup->clusters;
-    const int count = cluster_count(clusters) > 0 ? clusters->first[cluster_count(clusters)] : 0;
+    const int count = constraint_count(clusters);
     /* A constraint takes its degree of freedom mostly from the lighter end. */
     for (const Constraint *c = clusters->constraints; setup->traits && c < clusters->constraints + count; c++) {
         Traits *first = &setup->traits[c->first], *second = &setup->traits[c->second];

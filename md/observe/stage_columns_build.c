@@ -65,7 +65,7 @@ static void declare_group_columns(Setup *setup, const MdStage *stage, int move_s
         const char *name = new_group(setup, read_moved_force, member);
         for (int axis = 0; name && axis < 3; axis++)
             declare_users_column(setup, name, FORCE_ENDINGS[axis], MD_FORCE,
-                                 (Column){.read = read_moved_force, move_sums, axis, .subject = member});
+                                 (Column){.read = read_moved_force, 3 * move_sums + axis, .subject = member});
     }
     for (int k = 0; k < md_thermostat_count(stage); k++) {
         const uint8_t *member = stage->thermostats[k].member;

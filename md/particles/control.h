@@ -135,13 +135,17 @@ MD_INLINE double inspection_reach(double cutoff, double skin)
     return cutoff + skin + (sqrt((LAST_MARK + 1.0) / HALF_SKIN_MARK) - 1) * widest_skin;
 }
 
-/* Unwrapped. */
-MD_INLINE void present_fraction(const Particles *p, const Control *control, int slot, double fraction[3])
+MD_INLINE void unwrapped_fraction(const Particles *p, const double quantum[3], int slot, double fraction[3])
 {
     int32_t offset[3];
     position_offset(p->position[slot], p->built[slot], offset);
     for (int axis = 0; axis < 3; axis++)
-        fraction[axis] = p->anchor[slot][axis] + offset[axis] * control->quantum[axis];
+        fraction[axis] = p->anchor[slot][axis] + offset[axis] * quantum[axis];
+}
+
+MD_INLINE void present_fraction(const Particles *p, const Control *control, int slot, double fraction[3])
+{
+    unwrapped_fraction(p, control->quantum, slot, fraction);
 }
 
 MD_INLINE Wide3 upright_vector(const double edge[3][3], const double fraction[3])

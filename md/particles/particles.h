@@ -84,6 +84,11 @@ MD_INLINE Vec3 transform(const Metric *m, bool tilted, Vec3 v)
 }
 
 /* From steps of `unit` along the edges to lengths. */
+MD_INLINE double upright_volume(const double edge[3][3])
+{
+    return edge[0][0] * edge[1][1] * edge[2][2];
+}
+
 MD_INLINE Metric metric_of(const double edge[3][3], const double unit[3])
 {
     const Metric m = {(float)(edge[0][0] * unit[0]), (float)(edge[1][1] * unit[1]), (float)(edge[2][2] * unit[2]),
@@ -94,7 +99,7 @@ MD_INLINE Metric metric_of(const double edge[3][3], const double unit[3])
 /* From lengths to steps, of which `per_edge` make up an edge. One division serves for all. */
 MD_INLINE Metric inverse_metric_of(const double edge[3][3], const double per_edge[3])
 {
-    const double per_volume = 1 / (edge[0][0] * edge[1][1] * edge[2][2]);
+    const double per_volume = 1 / upright_volume(edge);
     const double b = edge[0][0] * edge[2][2] * per_volume, c = edge[0][0] * edge[1][1] * per_volume;
     const double x = edge[1][1] * edge[2][2] * per_volume * per_edge[0], y = b * per_edge[1];
     const Metric m = {(float)x,

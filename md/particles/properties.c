@@ -2,6 +2,7 @@
 #include "md/driver/simulation.h"
 #include "md/forces/force_field.h"
 #include "md/model/memory.h"
+#include "md/particles/nearest_image.h"
 
 void admit_particles(MdSimulation *sim, int count)
 {
@@ -28,15 +29,6 @@ void update_tail(MdSimulation *sim)
     sim->setup.coupling.deformation.tail_virial = sim->tail.virial;
 }
 
-const MdGroupVelocity *move_of(const MdSimulation *sim, int64_t particle)
-{
-    const MdDrives *drives = &present_stage(sim)->drives;
-    for (int k = 0; k < drives->move_count; k++)
-        if (drives->moves[k].member[particle] && md_is_mobile(sim->model, particle))
-            return &drives->moves[k];
-    return NULL;
-}
-
 float inverse_mass(const MdSimulation *sim, int64_t particle)
 {
     return md_is_mobile(sim->model, particle) && !move_of(sim, particle)
@@ -46,12 +38,10 @@ float inverse_mass(const MdSimulation *sim, int64_t particle)
 
 void nearest_image(const MdSimulation *sim, const double fractions[3], double d[3])
 {
-    d[0] = d[1] = d[2] = 0;
-    for (int k = 0; k < 3; k++) {
-        const double apart = fractions[k] - (sim->frame.boundary[k] == MD_PERIODIC ? rint(fractions[k]) : 0);
-        for (int axis = 0; axis < 3; axis++)
-            d[axis] += apart * sim->control.baths.edge[k][axis];
-    }
+    const MdBoundary *boundary = sim->frame.boundary;
+    const bool is_periodic[3] = {boundary[0] == MD_PERIODIC, boundary[1] == MD_PERIODIC, boundary[2] == MD_PERIODIC};
+    const Wide3 nearest = nearest_vector(sim->control.baths.edge, is_periodic, MD_ALL_AXES, fractions);
+    memcpy(d, (double[3]){nearest.x, nearest.y, nearest.z}, 3 * sizeof *d);
 }
 
 void state_separation(const MdSimulation *sim, const MdState *state, int a, int b, double d[3])

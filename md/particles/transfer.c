@@ -34,15 +34,6 @@ static const void *source_of(const ArraySpec *spec, const MdState *state)
     return saved ? saved->data : spec->source;
 }
 
-static Vec3 held_velocity(const MdSimulation *sim, int64_t particle)
-{
-    const MdGroupVelocity *move = move_of(sim, particle);
-    double v[3] = {0, 0, 0};
-    if (move)
-        rotate(sim->rotation, move->velocity, 1 / sim->scales.speed, v);
-    return narrowed(wide3(v[0], v[1], v[2]), 1);
-}
-
 /* NOLINTBEGIN(clang-analyzer-core.NullDereference): these arrays are sorted ones, so the host has them. */
 static void import_slot(const MdSimulation *sim, const MdState *state, const Particles *p, int slot)
 {
@@ -57,7 +48,7 @@ static void import_slot(const MdSimulation *sim, const MdState *state, const Par
     if (p->roles)
         ((uint32_t *)p->roles)[slot] = roles_of(sim->model, present_stage(sim), particle);
     p->velocity[slot] =
-        vec4(w > 0 ? along_axes(free_axes(p, slot), vec3(v[0], v[1], v[2])) : held_velocity(sim, particle), w);
+        vec4(w > 0 ? along_axes(free_axes(p, slot), vec3(v[0], v[1], v[2])) : moved_velocity(sim, particle), w);
     memcpy(p->anchor[slot], state->anchor[slot], sizeof *p->anchor);
 }
 /* NOLINTEND(clang-analyzer-core.NullDereference) */
@@ -119,6 +110,23 @@ bool load_state(MdSimulation *sim, const MdState *state, bool repeats_build, MdE
     for (ArraySpec *spec = sim->setup.arrays.spec; spec < sim->setup.arrays.spec + MAX_ARRAYS; spec++)
         spec->source = spec->index == WHOLE ? NULL : spec->source; /* Later loads must not reset it. */
     return loaded && build_lists(sim, sim->progress.step, repeats_build, err);
+}
+
+bool load_roles(MdSimulation *sim, MdError *err)
+{
+    FixedPosition *built = md_allocate(sim->count, sizeof *built, SENDING, err);
+    uint32_t *roles = built ? md_allocate(sim->count, sizeof *roles, SENDING, err) : NULL;
+    if (roles) {
+        sim->backend->ops->read_array(sim->backend, ARRAY_BUILT, sim->count * sizeof *built, built);
+#pragma omp parallel for schedule(static) if (sim->count > MD_PARTICLES_WORTH_THREADS)
+        for (int slot = 0; slot < sim->count; slot++)
+            roles[slot] = roles_of(sim->model, present_stage(sim), built[slot].particle);
+        sim->backend->ops->write_array(sim->backend, ARRAY_ROLES, sim->count * sizeof *roles, roles);
+    }
+    const bool loaded = roles;
+    free(built);
+    free(roles);
+    return loaded;
 }
 
 static MdArray saved_shape(const MdSimulation *sim, const ArraySpec *spec)

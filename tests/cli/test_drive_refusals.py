@@ -75,6 +75,14 @@ def test_a_heat_flux_that_would_be_wrong(text, cause):
     assert f"in.cfg:{line}: output.heat_flux: " in message and f"would be wrong with {cause}" in message
 
 
+def test_a_profile_of_a_relativistic_stage():
+    text = """units = "si"; species = { name = "e"; mass = 9.1e-31; };
+system = { lattice = { kind = "fcc"; cells = [2, 2, 2]; constant = 1e-6; }; };
+run = { steps = 2; dt = 1e-12; relativistic = true; };
+output = { profile = { every = 2; axis = "z"; bins = 1; }; };"""
+    assert "in.cfg:4: output.profile: has no flow or temperature for a relativistic stage" in refusal(text)
+
+
 def test_a_formula_that_is_not_finite_is_named():
     assert 'the external energy "wall"' in refusal(liquid(stage(external("log(3 - z)"))))
 

@@ -228,3 +228,17 @@ def test_a_ball_or_a_cylinder_and_its_inverse(axis, seen):
     mdrun(sets=["run.steps=0"])
     x, v, _ = final()
     assert np.array_equal(v.any(axis=1), np.linalg.norm((x - [3, 2, 4])[:, seen], axis=1) <= 2.2)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_spring_goes_to_the_nearest_image_in_a_tilted_box(seed):
+    edges = np.array([[20.0, 0, 0], [10, 17, 0], [-9, 8, 16]])
+    apart = np.random.default_rng(seed).choice([-0.45, -0.35, 0.35, 0.45], 3) @ edges
+    lattice, second = (" ".join(map(str, numbers.ravel())) for numbers in (edges, apart))
+    write_input(f'2\nLattice="{lattice}"\nAr 0 0 0\nAr {second}\n', "two.xyz")
+    groups = 'groups = ( { name = "a"; ids = [1, 1]; }, { name = "b"; ids = [2, 2]; } );'
+    spring = 'springs = { name = "pull"; between = ["a", "b"]; k = 1; r0 = 5; };'
+    write_input(from_file("two.xyz", stage(spring).replace("200", "0")) + groups)
+    mdrun()
+    images = (np.indices((5, 5, 5)).reshape(3, -1).T - 2) @ edges
+    assert thermo()["pull_r"][0] == pytest.approx(np.linalg.norm(apart + images, axis=1).min(), rel=1e-6)

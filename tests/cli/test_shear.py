@@ -100,6 +100,18 @@ def test_after_a_flip_the_forces_are_those_of_a_fresh_start_and_the_work_is_book
     assert_close(final("fresh")[2], final()[2], 1e-3)
 
 
+def test_the_work_of_a_field_under_shear_is_booked_in_every_step():
+    text = salt(DSF).replace("dt = 0.003;", f"dt = 0.003; {shear('xy', 0.3)}")
+    write_input(text + "field = { electric = [3, 3, 0]; };")
+    sets = ["pair.shift=force"]
+    mdrun(out="whole", sets=sets)
+    rows = thermo("whole")
+    assert np.ptp(rows["conserved"]) < 0.002 * np.ptp(rows["field"])
+    mdrun(sets=[*sets, "run.steps=53"])
+    mdrun("--restart", sets=sets)
+    assert list(thermo()["conserved"]) == list(rows["conserved"])
+
+
 def test_a_trajectory_stays_continuous_through_a_flip():
     write_input(liquid(stage(shear("yz", 1.5) + thermostat("bussi"))))
     mdrun(sets=["output.trajectory.every=2"])

@@ -163,10 +163,10 @@ static void launch_spread(Gpu &gpu, const GpuMesh &w, float per_fixed_charge, in
 
 void spread_charges(Gpu &gpu, const GpuMesh &w, Fault overflow, int64_t step)
 {
+    constexpr int FEWEST_FOR_ONE_LANE = 10000;
     /* A node has room for 64 of the largest charges, or for 32 times the mean number at a node. */
     const float per_fixed_charge = 1 / (128 * fmaxf(1, 0.5F * gpu.arrays.count / node_count(&w.mesh)));
-    (gpu.arrays.count < FEW_PARTICLES && !getenv("K_SPREAD") ? launch_spread<4>
-                                                             : launch_spread<1>)(gpu, w, per_fixed_charge, step);
+    (gpu.arrays.count < FEWEST_FOR_ONE_LANE ? launch_spread<4> : launch_spread<1>)(gpu, w, per_fixed_charge, step);
     const int64_t fours = (node_count(&w.mesh) + 3) / 4;
     gpu.device.launch(to_floats, thread_for_each(fours), fours, reinterpret_cast<int4 *>(w.sums),
                       gpu.setup->coulomb.unit / per_fixed_charge, reinterpret_cast<float4 *>(w.nodes), gpu.control,

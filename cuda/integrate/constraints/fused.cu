@@ -216,7 +216,7 @@ bool find_free_particles(Gpu &gpu, int count)
     if (!clusters.first || clusters.first_of_kind[SMALL_CLUSTERS] < cluster_count(&clusters))
         return false;
     std::vector<bool> is_held(count);
-    for (int k = 0; k < clusters.first[cluster_count(&clusters)]; k++)
+    for (int k = 0; k < constraint_count(&clusters); k++)
         is_held[clusters.constraints[k].first] = is_held[clusters.constraints[k].second] = true;
     std::vector<int> free;
     for (int particle = 0; particle < count; particle++)
@@ -235,7 +235,7 @@ static void with_batches(Gpu &gpu, Launch launch)
 {
     const Clusters clusters = gpu.view(gpu.setup->clusters);
     const int waters = clusters.first_of_kind[STAR_CLUSTERS], stars = cluster_count(&clusters) - waters;
-    const bool is_small = gpu.arrays.count < (getenv("K_RIGID") ? atoi(getenv("K_RIGID")) : FEW_PARTICLES);
+    const bool is_small = gpu.arrays.count < FEW_PARTICLES;
     const int places = (is_small ? 1 : STAR) * PLAIN_THREADS;
     const FusedContext c = {{},
                             gpu.grid.images,

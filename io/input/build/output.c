@@ -39,6 +39,13 @@ static void build_profile(Builder *builder, const Setting *setting, OutputSettin
     if (has_emitters(builder))
         setting_report(setting, builder->err,
                        "cannot go with `emitters`; use `mdtool analyze density` on a trajectory");
+    for (int k = 0; k < builder->model->stage_count; k++)
+        if (builder->model->stages[k].relativistic) {
+            setting_report(setting, builder->err,
+                           "has no flow or temperature for a relativistic stage; use `mdtool analyze density` on a "
+                           "trajectory");
+            break;
+        }
     check_turned_axes(builder, axis, 1U << axis->integer);
     builder->model->profile = (MdBinning){(int)axis->integer, (int)setting_integer(setting, "bins")};
 }

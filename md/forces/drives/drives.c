@@ -37,6 +37,9 @@ bool configure_external(void *data, const MdSimulation *sim)
     compile_program(source->energy, source->parameters, &program);
     e->length = program.length;
     memcpy(e->code, program.code, program.length * sizeof *e->code);
+    e->may_vanish = false;
+    for (int k = 0; k < program.length; k++)
+        e->may_vanish |= program.code[k].operation == MD_MIN || program.code[k].operation == MD_MAX;
     snprintf(force->fault, sizeof force->fault,
              "the external energy \"%s\", or its force, is not finite where a particle stands; keep the particles away "
              "from there, or change the formula",

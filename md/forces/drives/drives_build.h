@@ -20,4 +20,7 @@ enum { SPRING_ENERGY, SPRING_LENGTH };
 double read_external(const MdSimulation *sim, const Column *column);
 double read_spring(const MdSimulation *sim, const Column *column);
 
+/* Its `subject` is a group's members, and `index` is the axis plus 3 times the first of the moves' sums. */
+double read_moved_force(const MdSimulation *sim, const Column *column);
+
 #endif

@@ -19,6 +19,7 @@ typedef struct {
     /* Of the present stage. */
     Role role;
     unsigned variables;
+    bool may_vanish; /* It has a `min` or a `max`. */
     bool is_periodic[3];
     Wide3 origin, to_user[3]; /* The rows of the matrix from the engine's lengths. */
     double per_energy, time_unit, mass_unit, dt;
@@ -70,22 +71,30 @@ MD_INLINE Variables variables_of(const External *e, ExternalArrays arrays, const
     return v;
 }
 
+MD_INLINE ForceSum formula_forces(const External *e, const Variables *variables)
+{
+    ForceSum force_sum = zero_force_sum();
+    double values[DEEPEST_EXTERNAL + 1];
+    if (e->may_vanish && vanishes_around(e->code, e->length, variables, values))
+        return force_sum;
+    Dual stack[DEEPEST_EXTERNAL];
+    const Dual energy = run_program(e->code, e->length, variables, stack);
+    const Wide3 g = energy.gradient, *m = e->to_user;
+    force_sum.force = narrowed(blend(1, blend(g.x, m[0], g.y, m[1]), g.z, m[2]), -e->per_energy);
+    force_sum.energy = (float)(energy.value * e->per_energy);
+    return force_sum;
+}
+
 MD_INLINE ForceSum external_forces(const External *e, ExternalArrays arrays, const Particles *p, Control *control,
                                    const Integrator *integrator, const Pass *pass, int slot)
 {
     ForceSum force_sum = zero_force_sum();
     if (has_role(p, e->role, slot)) {
         const Variables variables = variables_of(e, arrays, p, control, integrator, pass->step, slot);
-        Dual stack[DEEPEST_EXTERNAL];
-        const Dual energy = run_program(e->code, e->length, &variables, stack);
-        const Wide3 g = energy.gradient, *m = e->to_user;
-        const Vec3 force = narrowed(blend(1, blend(g.x, m[0], g.y, m[1]), g.z, m[2]), -e->per_energy);
-        const float value = (float)(energy.value * e->per_energy);
-        if (isfinite(value + force.x + force.y + force.z)) {
-            force_sum.force = force;
-            force_sum.energy = value;
-        } else {
+        force_sum = formula_forces(e, &variables);
+        if (!isfinite(force_sum.energy + force_sum.force.x + force_sum.force.y + force_sum.force.z)) {
             raise_fault(control, e->not_finite, pass->step);
+            force_sum = zero_force_sum();
         }
     }
     if (pass->tally == TALLY_ALL)

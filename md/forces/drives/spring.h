@@ -5,6 +5,7 @@
 
 #include "md/forces/force.h"
 #include "md/math/ramp.h"
+#include "md/particles/nearest_image.h"
 
 /* For each end: mass times unwrapped fractions, and then the mass. */
 enum { SPRING_MASS = 3, MOMENTS_OF_END, SPRING_MOMENTS = 2 * MOMENTS_OF_END };
@@ -47,12 +48,9 @@ MD_INLINE Stretch stretch_of(const Spring *spring, const double moments[SPRING_M
 {
     const double *first = moments, *second = moments + MOMENTS_OF_END;
     double apart[3];
-    for (int axis = 0; axis < 3; axis++) {
+    for (int axis = 0; axis < 3; axis++)
         apart[axis] = first[axis] / first[SPRING_MASS] - second[axis] / second[SPRING_MASS];
-        apart[axis] -= spring->is_periodic[axis] ? rint(apart[axis]) : 0;
-    }
-    const Wide3 d = upright_vector(edge, apart);
-    const Wide3 seen = wide3(spring->axes & 1 ? d.x : 0, spring->axes & 2 ? d.y : 0, spring->axes & 4 ? d.z : 0);
+    const Wide3 d = nearest_vector(edge, spring->is_periodic, spring->axes, apart), seen = seen_along(spring->axes, d);
     const double r = sqrt(along(seen, seen)),
                  excess = r - ramped(spring->r0, step - spring->first_step, spring->ramp_steps);
     const Stretch stretch = {d, blend(r > 0 ? -2 * spring->k * excess / r : 0, seen, 0, seen), r,

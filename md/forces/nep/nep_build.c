@@ -162,7 +162,8 @@ bool nep_build(Setup *setup, const MdTerm *term)
                               .neighbors = likely_neighbors(setup, term),
                               .is_many_body = true,
                               .lists_ghosts = true,
-                              .plain_lists = true};
+                              .plain_lists = true,
+                              .is_dear = true};
     Nep *nep = declare_force(setup, (Force){FORCE_NEP, needs, .last_pass = 1}, sizeof *nep);
     if (!nep || !invariants_build(setup, source, &nep->invariants))
         return false;

@@ -28,6 +28,11 @@ MD_INLINE int cluster_count(const Clusters *clusters)
     return clusters->first_of_kind[CLUSTER_KINDS];
 }
 
+MD_INLINE int constraint_count(const Clusters *clusters)
+{
+    return cluster_count(clusters) > 0 ? clusters->first[cluster_count(clusters)] : 0;
+}
+
 typedef struct {
     ConstraintProblem problem;
     int64_t step;
