@@ -272,7 +272,7 @@ static const Key THERMOSTAT[] = {
     {"every", KEY_INTEGER, ONE, MD_POSITIVE, .maximum = MAX_STEPS, .fallback = "1", .only = "rescale",
      .help = "Steps between rescalings."},
     {"every", KEY_INTEGER, ONE, MD_POSITIVE, .maximum = MAX_STEPS, .only = "berendsen nose-hoover bussi",
-     .help = "Steps between its turns. By default [a rule](running.md#how-often-they-act) picks up to 10."},
+     .help = "Steps between its turns. By default [a rule](thermostats.md#how-often-they-act) picks up to 10."},
     {"group", KEY_NAME,
      .help = "Acts on this group alone, and adds the columns `GROUP_temperature` and `GROUP_heat`."},
     {"axes", KEY_TEXT, .help = "Sees and changes only these components of the velocities, as in `\"yz\"`."},
@@ -291,7 +291,7 @@ static const Key BAROSTAT[] = {
     {"compressibility", KEY_REAL, ONE, MD_POSITIVE, .required = true, .only = "c-rescale",
      .help = "An estimate, per unit of pressure."},
     {"every", KEY_INTEGER, ONE, MD_POSITIVE, .maximum = MAX_STEPS,
-     .help = "Steps between its turns. By default [a rule](running.md#how-often-they-act) picks up to 20."},
+     .help = "Steps between its turns. By default [a rule](thermostats.md#how-often-they-act) picks up to 20."},
     {"coupling", KEY_CHOICE, .fallback = "\"isotropic\"", .choices = COUPLINGS,
      .help = "Which free axes stretch together: all, x with y, or none. `\"triclinic\"` also frees the tilts between "
              "them."},
