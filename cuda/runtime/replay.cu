@@ -3,7 +3,7 @@
 #include <utility>
 
 /* Making a graph costs about as much as issuing its work this many times. */
-constexpr int TIMES_BEFORE_CAPTURE = 3;
+constexpr int TIMES_BEFORE_CAPTURE = 6;
 constexpr size_t MOST_KNOWN = 512;
 
 void Replay::forget()

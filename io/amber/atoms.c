@@ -91,6 +91,7 @@ static void name_species(MdSystem *system, int s, const Kind *kind)
 {
     MdSpecies *species = &system->species[s];
     const char *element = kind->atomic_number > 0 ? md_element_symbol(kind->atomic_number) : "X";
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): every species has a kind. */
     const char *name = kind->name[0] ? kind->name : element;
     snprintf(species->element, MD_NAME_CAPACITY, "%s", element);
     snprintf(species->name, MD_NAME_CAPACITY, "%s", name);

@@ -1,4 +1,4 @@
-/* The barostats. Each sets strain rates, which deform the box and drags on the velocities. One step in
+/* The barostats. Each sets strain rates, which deform the box and drag on the velocities. One step in
  * every few takes the strain of them all. The pressure is summed before and after that step, so a piston pays for just
  * the work that it does.
  *

@@ -101,7 +101,9 @@ StepPlan plan_step(const StepRules *rules, int64_t age, bool closes, bool opens,
 {
     const unsigned due = due_at(rules, age);
     const Tally for_box = rules->integrator->shears ? TALLY_ALL : TALLY_DIAGONAL;
-    const Tally tally = measures ? TALLY_ALL : due & IS_SUMMED && rules->box_every > 0 ? for_box : TALLY_NOTHING;
+    const Tally tally = measures                                                   ? TALLY_ALL
+                        : due & IS_SUMMED && due & (BOX_HAS_MOVED | BOX_WILL_MOVE) ? for_box
+                                                                                   : TALLY_NOTHING;
     const StepOp scale = {STEP_SCALE, closes && due, opens, .due = due};
     StepPlan plan;
     plan.count = 0;

@@ -135,6 +135,7 @@ MD_INLINE Dual run_program(const Instruction *code, int length, const Variables 
             continue;
         }
         const bool pops = pops_stack(instruction), is_right = pops || instruction.place == NUMBER_ON_LEFT;
+        /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): it pops only what it has pushed. */
         const double other = pops ? (--stack)->value : instruction.number;
         const Partials result = operate(instruction, is_right ? other : top.value, is_right ? top.value : other);
         top.value = result.value;
@@ -143,32 +144,6 @@ MD_INLINE Dual run_program(const Instruction *code, int length, const Variables 
             top.gradient = blend(1, top.gradient, 1, chained(result.by_left, stack->gradient));
     }
     return top;
-}
-
-/* Whether a `min` or a `max` holds the formula at 0 around a particle, as one does an indenter for nearly all. That is
- * told from the values alone, which is much quicker. */
-MD_INLINE bool vanishes_around(const Instruction *code, int length, const Variables *variables, double *stack)
-{
-    double top = 0;
-    uint32_t varies = 0; /* A bit for each value on the stack, with the top's lowest. */
-    for (int k = 0; k < length; k++) {
-        const Instruction instruction = code[k];
-        if (instruction.operation == MD_VARIABLE) {
-            *stack++ = top;
-            top = variable_of(variables, instruction.variable).value;
-            varies = varies << 1 | (instruction.variable < MD_VARIABLE_T);
-            continue;
-        }
-        const bool pops = pops_stack(instruction), is_right = pops || instruction.place == NUMBER_ON_LEFT;
-        const double other = pops ? *--stack : instruction.number;
-        const double value = operate(instruction, is_right ? other : top, is_right ? top : other).value;
-        const bool chooses = instruction.operation == MD_MIN || instruction.operation == MD_MAX;
-        const bool by_top = varies & 1 && !(chooses && value != top);
-        const bool by_other = pops && varies & 2 && !(chooses && value != other);
-        varies = (varies >> pops & ~1U) | by_top | by_other;
-        top = value;
-    }
-    return top == 0 && !(varies & 1);
 }
 
 #endif

@@ -122,6 +122,7 @@ bool build_lists(MdSimulation *sim, int64_t step, bool repeats_build, MdError *e
     const Shortfall shortfall = control->shortfall;
     control->shortfall = (Shortfall){0};
     control->lists_are_spent = false;
+    control->builds++;
     control->stray_step = NEVER;
     /* From just before the first stray is due. An earlier one only costs a wait, and ranks hear of it in time. */
     const int64_t quiet_steps = sim->domain ? 0 : sim->stray_age - sim->stray_age / 16 - 1;

@@ -46,7 +46,7 @@ static double skin_for_molecules(const MdModel *model, const MdStage *stage, dou
     for (int64_t k = 0; k < model->system.count; k++)
         lightest = model->system.mass[k] > 0 ? fmin(lightest, model->system.mass[k]) : lightest;
     const double move = 5 * stage->dt * sqrt(units->boltzmann * temperature / (lightest * units->energy_per_mv2));
-    return fmin(sqrt(0.65 * move * cutoff), 0.35 * cutoff);
+    return sqrt(0.65 * move * cutoff);
 }
 
 double choose_skin(const MdModel *model, const MdStage *stage, const Scales *scales, const ForceNeeds *needs,
@@ -70,7 +70,8 @@ double choose_skin(const MdModel *model, const MdStage *stage, const Scales *sca
         return is_small ? skin : fmin(skin, fmax(1.62 * spacing - needs->cutoff, 0.22 * spacing));
     if (model->system.bonded[MD_BONDS].count > 0 && needs->cutoff > 3 * spacing) {
         const double least = on_gpu && on_device < FEWEST_FOR_BRICKS ? 0.2 * needs->cutoff : skin;
-        return fmax(least, skin_for_molecules(model, stage, needs->cutoff * scales->length) / scales->length);
+        const double best = skin_for_molecules(model, stage, needs->cutoff * scales->length) / scales->length;
+        return fmax(least, fmin(is_small ? 1.25 * best : best, 0.35 * needs->cutoff));
     }
     /* Lists of under about 35 entries cost a GPU far less than their builds. */
     return on_gpu ? fmax(skin, fmin(2.05 * spacing - needs->cutoff, needs->cutoff)) : skin;

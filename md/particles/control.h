@@ -28,6 +28,7 @@ typedef struct MD_ALIGNED {
     int64_t stray_step;     /* The first with a stray. */
     int64_t epoch;          /* On a GPU, these four and the kernels' arguments count from this step. */
     bool lists_are_spent;
+    uint32_t builds; /* Of the lists. */
 
     Metric metric;    /* From quanta to lengths. */
     Metric to_quanta; /* The reverse, halfway through the drift. */

@@ -1,5 +1,7 @@
 """External energies, springs, moves, kicks and thermostats do what LAMMPS's fixes do, and what mechanics says."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from harness import final, frames, mdrun, thermo, write_input
@@ -242,3 +244,22 @@ def test_a_spring_goes_to_the_nearest_image_in_a_tilted_box(seed):
     mdrun()
     images = (np.indices((5, 5, 5)).reshape(3, -1).T - 2) @ edges
     assert thermo()["pull_r"][0] == pytest.approx(np.linalg.norm(apart + images, axis=1).min(), rel=1e-6)
+
+
+@pytest.mark.parametrize(
+    "energy",
+    [
+        "20*max(0, 1.3 - sqrt((x - 9 + 8*t)^2 + (y - 0.5)^2 + (z - 3)^2))^3",
+        "5*min(0, abs(x - 2*t) - 1)^2*(2 + sin(y))",
+        "5*max(0, 1/(1 + (z - 6)^2) - 0.5)^2.5",
+        "30*max(0, dx^2 + dy^2 - 0.04)^2",
+    ],
+)
+def test_skipping_the_particles_out_of_reach_changes_no_bit(energy):
+    write_xyz("in.xyz", np.array([[6.5, 0, 0], [2, 6.5, 0], [-1.5, 1.8, 6.5]]))
+    # No bound holds for the extra term, since it might divide by 0; so every particle is evaluated.
+    for out, formula in {"skipped": energy, "all": f"{energy} + 0/(t - t + 1e-3)"}.items():
+        write_input(from_file("in.xyz", stage(f'external = {{ name = "tip"; energy = "{formula}"; }};')))
+        mdrun(out=out, sets=["run.steps=600", "system.replicate=[2,2,1]", "neighbors.skin=0.15"])
+    assert np.ptp(thermo("all")["tip"]) > 0.1
+    assert Path("skipped/thermo.csv").read_text() == Path("all/thermo.csv").read_text()

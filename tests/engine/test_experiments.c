@@ -117,7 +117,7 @@ TEST(free_particles_fly_straight_through_a_sheared_box)
         yz);
     for (int flow = 0; flow < 2; flow++) {
         Trial *sheared = flow ? other : trial;
-        double expected[32];
+        double expected[32] = {0};
         trial_read(sheared);
         for (int k = 0; k < sheared->count; k++)
             expected[k] = sheared->position[k][flow] +
@@ -234,8 +234,8 @@ TEST(stops_change_no_bit_of_a_driven_run)
         "thermostat = ({ group = \"low\"; kind = \"langevin\"; temperature = 3; tau = 0.1; },"
         "              { group = \"high\"; kind = \"nose-hoover\"; temperature = 1; tau = 0.1; });",
         "strain_rate = [0, 0, 0, 2, 0, 1.5]; thermostat = { kind = \"nose-hoover\"; temperature = 1; tau = 0.1; };",
-        "thermostat = { kind = \"langevin\"; temperature = 1; tau = 0.1; };"
-        "barostat = { kind = \"mtk\"; pressure = 3; tau = 1; coupling = \"triclinic\"; };"};
+        ("thermostat = { kind = \"langevin\"; temperature = 1; tau = 0.1; };"
+         "barostat = { kind = \"mtk\"; pressure = 3; tau = 1; coupling = \"triclinic\"; };")};
     for (int k = 0; k < LENGTH(stages); k++) {
         Trial *trial = trial_load(LIQUID("[4, 4, 4]") GROUPS "run = { steps = 200; dt = 0.004; %s };", stages[k]);
         check_stops_change_no_bit(trial, 7, 23);

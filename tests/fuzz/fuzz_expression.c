@@ -1,7 +1,7 @@
 /* Pair expressions: parsed, and evaluated if they are accepted. */
 #include <string.h>
 
-#include "md/model/expression.h"
+#include "md/math/program_build.h"
 #include "tests/fuzz/fuzz_file.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

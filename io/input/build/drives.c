@@ -168,6 +168,7 @@ static void build_kick(Builder *builder, const Setting *setting, MdDrives *drive
     drives->kick = group_velocity(builder, setting);
     bool is_held = frozen_among(builder, drives->kick.member);
     for (int k = 0; k < drives->move_count; k++)
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): there are that many moves. */
         is_held |= groups_overlap(builder, drives->moves[k].member, drives->kick.member);
     if (is_held)
         setting_report(setting, builder->err, "members of \"%s\" are frozen or moved; leave them out",

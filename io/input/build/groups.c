@@ -50,7 +50,9 @@ static bool refuse_name(const MdSystem *system, const Setting *name, bool of_res
 
 static bool check_names_exist(const MdSystem *system, const Setting *list, bool of_residue, MdError *err)
 {
-    if (list && !system->names)
+    if (!list)
+        return true;
+    if (!system->names)
         return setting_report(list, err,
                               "only `system.topology` gives atoms and residues names; select by `species`, "
                               "`ids` or `molecules`");
@@ -134,6 +136,7 @@ static bool in_region(const Selection *selection, const MdBox *box, const double
 static bool is_listed(const Setting *names, const char *name)
 {
     for (int k = 0; k < setting_count(names); k++)
+        /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): a system without names has been refused. */
         if (strcmp(names->items[k]->text, name) == 0)
             return true;
     return false;

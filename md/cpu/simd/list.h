@@ -216,10 +216,10 @@ static bool name_reached_blocks(Block block)
 static bool list_block(const Cpu *cpu, const Particles *p, Block block)
 {
     const Rows rows = rows_of(&cpu->grid);
-    const bool listed = rows.count == 0                ? list_slots(ON_ANY_GRID, cpu, p, &rows, block)
-                        : is_tilted(&cpu->grid.metric) ? list_slots(WITH_TILT, cpu, p, &rows, block)
-                        : cpu->setup->specials.rows.first   ? list_slots(WITH_SPECIAL_PAIRS, cpu, p, &rows, block)
-                                                       : list_slots(PLAIN_LISTS, cpu, p, &rows, block);
+    const bool listed = rows.count == 0                   ? list_slots(ON_ANY_GRID, cpu, p, &rows, block)
+                        : is_tilted(&cpu->grid.metric)    ? list_slots(WITH_TILT, cpu, p, &rows, block)
+                        : cpu->setup->specials.rows.first ? list_slots(WITH_SPECIAL_PAIRS, cpu, p, &rows, block)
+                                                          : list_slots(PLAIN_LISTS, cpu, p, &rows, block);
     return listed && (!cpu->has_half_lists || name_reached_blocks(block));
 }
 

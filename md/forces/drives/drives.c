@@ -29,6 +29,7 @@ bool configure_external(void *data, const MdSimulation *sim)
         e->to_user[axis] = blend(sim->scales.length, row, 0, row);
     }
     e->per_energy = 1 / sim->scales.energy;
+    e->length_unit = sim->scales.length;
     e->time_unit = sim->scales.time;
     e->mass_unit = sim->scales.mass;
     e->dt = stage->minimizer.enabled ? 0 : stage->dt;
@@ -37,9 +38,11 @@ bool configure_external(void *data, const MdSimulation *sim)
     compile_program(source->energy, source->parameters, &program);
     e->length = program.length;
     memcpy(e->code, program.code, program.length * sizeof *e->code);
-    e->may_vanish = false;
+    bool chooses = false;
     for (int k = 0; k < program.length; k++)
-        e->may_vanish |= program.code[k].operation == MD_MIN || program.code[k].operation == MD_MAX;
+        chooses |= program.code[k].operation == MD_MIN || program.code[k].operation == MD_MAX;
+    e->may_be_out_of_reach = chooses && sim->control.skin > 0 && !md_stage_changes_box(stage) && stage->max_move == 0;
+    e->stage = (int)sim->progress.stage;
     snprintf(force->fault, sizeof force->fault,
              "the external energy \"%s\", or its force, is not finite where a particle stands; keep the particles away "
              "from there, or change the formula",

@@ -29,6 +29,8 @@ bool externals_build(Setup *setup)
         }
     static const char *const NAMES[MD_MAX_EXTERNALS] = {"external 1", "external 2", "external 3", "external 4",
                                                         "external 5", "external 6", "external 7", "external 8"};
+    static const char *const VERDICTS[MD_MAX_EXTERNALS] = {"reach 1", "reach 2", "reach 3", "reach 4",
+                                                           "reach 5", "reach 6", "reach 7", "reach 8"};
     for (int k = 0; k < count; k++) {
         const Force declared = {FORCE_EXTERNAL, .has_energy = true, .configure = configure_external};
         ExternalForce *force = declare_force(setup, declared, sizeof *force);
@@ -42,6 +44,7 @@ bool externals_build(Setup *setup)
         if (variables >> MD_VARIABLE_Q)
             e->traits = declare_traits(setup);
         e->tallies = declare_array(setup, (ArraySpec){NAMES[k], MD_FLOAT, .width = EXTERNAL_TALLIES});
+        e->verdicts = declare_array(setup, (ArraySpec){VERDICTS[k], MD_UINT32, .width = 1});
         e->first_sum = declare_sums(setup, (Summed){.array = e->tallies}, EXTERNAL_TALLIES);
         e->not_finite = declare_fault(setup, force->fault);
     }

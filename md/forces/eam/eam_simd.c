@@ -72,6 +72,7 @@ static void eam_heat_block(Cpu *cpu, const Particles *p, const Force *force, con
         ForceSum force_sum = zero_force_sum();
         for (batch_begin(&batch, block, slot); batch_next(&batch, cpu, embedded, slot);) {
             FOR_EACH_NEIGHBOR (&batch, k)
+                /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): batch_next has filled it. */
                 batch_set(&batch, k, true, eam_heat_pair(&eam, embedded[slot].payload, batch.payload[k], batch.r2[k]));
             batch_add(&batch, TALLY_ALL, &force_sum);
         }

@@ -60,6 +60,7 @@ static void visit_neighbors(Atom *atom, const Particles *p, Block block, Visit *
         const NepPair *pairs[BATCH];
         uint64_t seen[4] = {0};
         for (int k = 0; k < batch.count; k++) {
+            /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): batch_next has filled it. */
             const NepPair *pair = nep_pair(atom->nep, atom->element, batch.payload[k]);
             const int element = elements[k] = pair->radial2 > 0 ? pair->element : -1;
             if (element >= 0 && !(seen[element / 64] >> element % 64 & 1)) {
