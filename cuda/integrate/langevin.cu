@@ -2,6 +2,7 @@
 #include "cuda/runtime/sums.cuh"
 #include "md/integrate/langevin.h"
 
+template <bool HAS_GROUPS>
 static __global__ void langevin_kernel(const __grid_constant__ StepContext c, const __grid_constant__ Coupling coupling,
                                        StepHalves halves, unsigned parts)
 {
@@ -16,7 +17,7 @@ static __global__ void langevin_kernel(const __grid_constant__ StepContext c, co
         return;
     Heat heat;
     if (slot < c.particles.count) {
-        const int which = thermostat_of(&c.particles, &c.integrator, slot);
+        const int which = HAS_GROUPS ? thermostat_of(&c.particles, &c.integrator, slot) : 0;
         heat.add(which, langevin_particle(&c.particles, c.control, &c.integrator, &coupling,
                                           langevin_at(&coupling, c.control, which, halves.step), halves, parts, slot));
     }
@@ -26,8 +27,8 @@ static __global__ void langevin_kernel(const __grid_constant__ StepContext c, co
 void gpu_langevin_step(Gpu &gpu, const StepOp &op, int64_t step)
 {
     const Shape shape = thread_for_each(gpu.arrays.count);
-    gpu.device.launch(langevin_kernel, shape, heating_context(gpu, step, shape.blocks), gpu.setup->coupling,
-                      halves_of(&op, step), op.parts);
+    gpu.device.launch(gpu.setup->integrator.has_groups ? langevin_kernel<true> : langevin_kernel<false>, shape,
+                      heating_context(gpu, step, shape.blocks), gpu.setup->coupling, halves_of(&op, step), op.parts);
 }
 
 constexpr int BOOKING_WARPS = 8;

@@ -240,11 +240,13 @@ template <int LANES>
 static __global__ void __launch_bounds__(BRICK_THREADS, BRICKS_AT_ONCE)
     build_bricks(const __grid_constant__ Grid grid, const int *first_slot, Particles p,
                  const __grid_constant__ Lists lists, Specials specials, float limit, int most_positions,
-                 Control *control, int64_t step)
+                 Grid *stored_grid, Control *control, int64_t step)
 {
     extern __shared__ uint4 shared[];
     uint16_t *chunks = reinterpret_cast<uint16_t *>(shared);
     await_previous_kernel();
+    if (blockIdx.x == 0)
+        copy_by_block(grid, *stored_grid);
     Brick brick;
     const Tile tile = lay_out_tile(grid, first_slot, lists.tile_capacity, chunks + CHUNK_TABLE, brick);
     if (lists.turn_order && threadIdx.x < WARP)
@@ -309,5 +311,6 @@ void build_brick_lists(Gpu &gpu, int64_t step)
                                      : build_bricks<8>;
     gpu.device.launch(kernel, {brick_count(&gpu.grid), BRICK_THREADS, shared_bytes}, gpu.grid, gpu.first_slot,
                       particles_at(&gpu.arrays, step), gpu.lists, gpu.view(gpu.setup->specials),
-                      half_precision_limit(gpu.grid), most_tile_positions(gpu.device), gpu.control, step);
+                      half_precision_limit(gpu.grid), most_tile_positions(gpu.device), gpu.stored_grid, gpu.control,
+                      step);
 }

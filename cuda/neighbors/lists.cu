@@ -68,6 +68,7 @@ void build_lists(Gpu &gpu, int64_t step, const Grid &before, Shortfall shortfall
     if (!grid.has_bricks)
         return build_plain_lists(gpu, step);
     const size_t bricks = with_headroom(brick_count(&grid));
+    gpu.device.reserve(gpu.stored_grid, 1, what);
     gpu.device.reserve(lists.bricks, bricks, what);
     gpu.device.reserve(lists.tile_slots, bricks * lists.tile_capacity, what);
     build_brick_lists(gpu, step);

@@ -77,15 +77,29 @@ static __device__ void inspect(const Grid &grid, const Cells &cells, const Parti
         judge(doubts.pair[k]);
 }
 
+static __device__ const Grid &at_hand(const Grid &grid)
+{
+    return grid;
+}
+
+/* It is whole after the first barrier of `inspect`. */
+static __device__ const Grid &at_hand(const Grid *stored)
+{
+    __shared__ Grid copy;
+    copy_by_block(*stored, copy);
+    return copy;
+}
+
+template <class GridOrPointer>
 static __global__ void __launch_bounds__(STRAY_THREADS, blocks_at_once(STRAY_THREADS, 12))
-    inspect_kernel(const __grid_constant__ Grid grid, Cells cells, Particles p, Control *control, int64_t step,
+    inspect_kernel(const __grid_constant__ GridOrPointer grid, Cells cells, Particles p, Control *control, int64_t step,
                    int octets, bool begins_early)
 {
     if (begins_early)
         allow_next_kernel();
     else
         await_previous_kernel();
-    inspect(grid, cells, p, control, step, octets);
+    inspect(at_hand(grid), cells, p, control, step, octets);
     if (blockIdx.x == 0)
         await_previous_kernel(); /* The next kernel waits only for this one. */
 }
@@ -94,9 +108,17 @@ static void launch_inspection(Gpu &gpu, int64_t step, bool begins_early)
 {
     /* A block looks through more slots in a large system, where throughput counts for more than waiting. */
     const int octets = gpu.arrays.count < FEW_PARTICLES ? 16 : gpu.arrays.count < MANY_PARTICLES ? 32 : STRAY_THREADS;
-    gpu.device.launch(inspect_kernel, {thread_for_each(gpu.arrays.count, 8 * octets).blocks, STRAY_THREADS, 0},
-                      gpu.grid, Cells{gpu.first_slot, gpu.keys}, particles_at(&gpu.arrays, step), gpu.control, step,
-                      octets, begins_early);
+    const auto launch = [&](auto grid) {
+        gpu.device.launch(inspect_kernel<decltype(grid)>,
+                          {thread_for_each(gpu.arrays.count, 8 * octets).blocks, STRAY_THREADS, 0}, grid,
+                          Cells{gpu.first_slot, gpu.keys}, particles_at(&gpu.arrays, step), gpu.control, step, octets,
+                          begins_early);
+    };
+    /* A moving box has another grid after each build, and a graph with that among its arguments would never recur. */
+    if (gpu.device.replays && gpu.grid.has_bricks && gpu.setup->coupling.moves_box)
+        launch(gpu.stored_grid);
+    else
+        launch(gpu.grid);
 }
 
 /* Where a force on the side stream comes last, only it needs the result, so the first term starts ahead of the

@@ -81,6 +81,15 @@ __device__ inline int64_t index_from_last()
     return int64_t(gridDim.x - 1 - blockIdx.x) * blockDim.x + threadIdx.x;
 }
 
+/* The whole block calls this. */
+template <class T>
+__device__ inline void copy_by_block(const T &from, T &to)
+{
+    static_assert(alignof(T) >= sizeof(uint64_t));
+    for (int k = threadIdx.x; k < sizeof(T) / sizeof(uint64_t); k += blockDim.x)
+        reinterpret_cast<uint64_t *>(&to)[k] = reinterpret_cast<const uint64_t *>(&from)[k];
+}
+
 __device__ inline int warp_max(int value)
 {
 #if __CUDA_ARCH__ >= 800

@@ -51,6 +51,7 @@ struct Gpu : Backend {
     int64_t next_step;
 
     Grid grid;
+    Grid *stored_grid; /* On the GPU, as the latest build of bricks has left it. */
     int *first_slot, *turn_order;
     uint64_t *keys; /* Narrower keys use its first part. */
     char *sort_space;
