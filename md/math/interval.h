@@ -23,7 +23,7 @@ MD_INLINE bool holds_zero(Interval x)
 /* Sines and cosines aside, an operation has its extremes at the corners, or where an operand is 0. */
 MD_INLINE Interval operate_on_intervals(Instruction instruction, Interval x, Interval y)
 {
-    const int operation = instruction.operation, exponent = instruction.whole_exponent;
+    const int operation = instruction.operation, exponent = (int)instruction.whole_exponent;
     if (operation == MD_SIN || operation == MD_COS)
         return interval(-1, 1);
     const bool has_pole = operation == MD_DIVIDE ? holds_zero(y) : exponent < 0 && holds_zero(x);
@@ -57,7 +57,6 @@ MD_INLINE bool is_zero_throughout(const Instruction *code, int length, const Var
             continue;
         }
         const bool pops = pops_stack(instruction), is_right = pops || instruction.place == NUMBER_ON_LEFT;
-        /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): it pops only what it has pushed. */
         const Interval other = pops ? *--stack : interval(instruction.number, instruction.number);
         top = operate_on_intervals(instruction, is_right ? other : top, is_right ? top : other);
     }

@@ -108,7 +108,7 @@ MD_INLINE bool is_out_of_reach(const External *e, ExternalArrays arrays, const P
     if ((arrays.verdicts[slot] & ~1U) != now) {
         const Variables middle = variables_of(e, arrays, p, control, integrator, step, slot);
         const Variables spread = spread_of(e, p, control, slot);
-        Interval stack[DEEPEST_EXTERNAL + 1];
+        Interval stack[DEEPEST_EXTERNAL + 1] = {{0, 0}};
         arrays.verdicts[slot] = now + is_zero_throughout(e->code, e->length, &middle, &spread, stack);
     }
     return arrays.verdicts[slot] & 1;
