@@ -103,7 +103,7 @@ CONTEXTS = {
     ("steps", "dt", "thermostat", "strain_rate", "relativistic", "temperature"): ("run.", []),
     ("external", "springs", "moves", "kick", "max_move"): ("run.", []),
     "barostat": ("run.", [THERMOSTAT]),
-    "kind": ("run.thermostat.", [THERMOSTAT]),
+    ("kind", "every"): ("run.thermostat.", [THERMOSTAT]),
     ("axes", "coupling"): ("run.barostat.", [THERMOSTAT, BAROSTAT]),
     "minimize": ("run.", ["run={}"]),
     "pressure": ("run.minimize.", ["run={ minimize = { force_tolerance = 1; }; }"]),
