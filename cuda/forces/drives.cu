@@ -1,4 +1,5 @@
 /* External energies, springs and frozen axes. */
+#include "cuda/forces/early_loop.cuh"
 #include "cuda/forces/particle_loop.cuh"
 #include "cuda/runtime/reduce.cuh"
 #include "md/forces/drives/external.h"

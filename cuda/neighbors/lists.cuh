@@ -13,9 +13,6 @@ constexpr int PLAIN_WORD = 4, BRICK_WORD = 8; /* Entries in a word. */
 
 constexpr int WORDS_AHEAD = 3; /* A list has room for at least this many. */
 
-/* A tile begins with one dummy for each bank of 16 bytes. */
-constexpr int DUMMIES = 8;
-
 struct Brick {
     FixedPosition centre;
     int first, end; /* Its own slots. */
@@ -36,6 +33,12 @@ struct Lists {
      * the pair term. Both are NULL if there are none, or no bricks. */
     const bool *is_inert;
     int *turn_order; /* The slots, in the order in which threads serve them. */
+
+    /* A tile begins with them: for each lane, one for each bank of 16 bytes. */
+    __device__ int dummies() const
+    {
+        return BRICK_WORD << lane_bits;
+    }
 
     __device__ int slot_of(int work) const
     {

@@ -108,8 +108,8 @@ __device__ inline int fill_tile(const Grid &grid, const int *first_slot, const F
     for_own_cells(grid, tile, first_slot,
                   [&](int, Slots own, Slots ghosts) { mine += own.end - own.first + ghosts.end - ghosts.first; });
     Scan(scan_space).ExclusiveSum(mine, next, size);
-    next += DUMMIES;
-    size += DUMMIES;
+    next += lists.dummies();
+    size += lists.dummies();
     if (size > lists.tile_capacity)
         return size;
 
@@ -131,7 +131,7 @@ __device__ inline int fill_tile(const Grid &grid, const int *first_slot, const F
 #pragma unroll 4
     for (int k = threadIdx.x; k < (size + BRICK_WORD - 1) / BRICK_WORD * BRICK_WORD; k += BRICK_THREADS) {
         Vec3 position = vec3(100, 0, 0);
-        if (k >= DUMMIES && k < size) {
+        if (k >= lists.dummies() && k < size) {
             lists.tile_slots[int64_t(blockIdx.x) * lists.tile_capacity + k] = scratch[k];
             position = scaled(separation(&grid.metric, true, built[scratch[k]], centre), per_radius);
         }

@@ -129,9 +129,9 @@ class BrickWalk
         const Metric metric = control->metric;
         const int *slots = &n.lists.tile_slots[int64_t(block) * n.lists.tile_capacity];
         const int threads = blockDim.x;
-        if (threadIdx.x < DUMMIES)
+        if (threadIdx.x < n.lists.dummies())
             shared[threadIdx.x] = vec4(vec3(n.far, 0, 0), 0);
-        for (int start = DUMMIES + threadIdx.x; start < brick.tile_size; start += AT_ONCE * threads) {
+        for (int start = n.lists.dummies() + threadIdx.x; start < brick.tile_size; start += AT_ONCE * threads) {
             FixedPosition position[AT_ONCE];
 #pragma unroll
             for (int k = 0; k < AT_ONCE; k++)

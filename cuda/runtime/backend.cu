@@ -144,6 +144,7 @@ static void allocate(Gpu &gpu, int count)
     reserve_status(gpu);
     reserve_thermo(gpu);
     upload_tables(gpu);
+    find_busy_particles(gpu);
     gpu.fuses_constraints = find_free_particles(gpu, count);
     gpu.device.replays = count < FEW_PARTICLES && !gpu.setup->model->system.comm;
 }

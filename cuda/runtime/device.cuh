@@ -178,6 +178,16 @@ class Device
         array = on_gpu;
     }
 
+    /* A processor divides its memory between cache and tiles only while it is idle. So a kernel that others are to run
+     * beside must ask for their division. */
+    template <class... Parameters>
+    void make_way_for_tiles(void (*kernel)(Parameters...))
+    {
+        if (ok() && makes_way.insert(reinterpret_cast<const void *>(kernel)).second)
+            check(cudaFuncSetAttribute(kernel, cudaFuncAttributePreferredSharedMemoryCarveout,
+                                       cudaSharedmemCarveoutMaxShared));
+    }
+
     template <class... Parameters, class... Arguments>
     void launch(void (*kernel)(Parameters...), Shape shape, const Arguments &...arguments)
     {
@@ -208,7 +218,7 @@ class Device
         Memory memory;
     };
     std::unordered_map<void *, Allocation> allocations;
-    std::unordered_set<const void *> shared_allowed;
+    std::unordered_set<const void *> shared_allowed, makes_way;
 
     void *reserve_bytes(void *old, size_t bytes, const char *what, Memory memory);
     void *enlarge_bytes(void *old, size_t bytes, const char *what);

@@ -6,6 +6,7 @@
 #include <type_traits>
 
 #include "cuda/neighbors/lists.cuh"
+#include "cuda/particles/busy.cuh"
 #include "md/backend.h"
 
 /* Each block of a kernel leaves its part of the step's sums here, for the thermostat's kernel to add up. */
@@ -63,6 +64,8 @@ struct Gpu : Backend {
 
     const int *free_particles; /* Those that no constraint holds. */
     int free_count;
+    BusyParticles busy;
+    const Force *owed_bonded; /* Its pass is left to the kernel of the special pairs. */
 
     PartialSums partials;
     size_t partial_room;
@@ -186,6 +189,9 @@ void build_brick_lists(Gpu &gpu, int64_t step);
 
 /* neighbors/strays.cu */
 void pay_owed_inspection(Gpu &gpu, int64_t step);
+
+/* particles/busy.cu */
+void find_busy_particles(Gpu &gpu);
 
 /* integrate/constraints/fused.cu. False where its kernels would not serve. */
 bool find_free_particles(Gpu &gpu, int count);

@@ -26,7 +26,8 @@ cudaError_t Replay::capture(cudaStream_t stream, const std::vector<std::function
     cudaGraph_t captured = nullptr;
     if ((status = cudaStreamEndCapture(stream, &captured)) != cudaSuccess)
         return status;
-    status = cudaGraphInstantiate(&graph, captured, 0);
+    /* Without the flag, the side stream loses its priority. */
+    status = cudaGraphInstantiate(&graph, captured, cudaGraphInstantiateFlagUseNodePriority);
     cudaGraphDestroy(captured);
     return status;
 }

@@ -14,10 +14,10 @@ static __global__ void sum_kernel(const __grid_constant__ StepContext c)
 /* For the kernel with the most blocks. */
 void reserve_partial_sums(Gpu &gpu)
 {
-    const int lanes =
-        std::max({gpu.grid.lanes, all_pairs_lanes(gpu.arrays.count), most_bonded_lanes(gpu.arrays.count)});
+    const int lanes = std::max(gpu.grid.lanes, all_pairs_lanes(gpu.arrays.count));
     const int64_t threads = int64_t(gpu.arrays.count) * lanes + 3 * PLAIN_THREADS; /* fused.cu pads its kinds. */
-    gpu.partials.stride = std::max(thread_for_each(threads, PLAIN_THREADS).blocks, brick_count(&gpu.grid));
+    gpu.partials.stride =
+        std::max(thread_for_each(threads, PLAIN_THREADS).blocks + gpu.busy.blocks, brick_count(&gpu.grid));
     /* A halted step's sums are read before they are thrown away. */
     const size_t count = with_headroom(gpu.partials.stride) * STEP_SUMS;
     if (count > gpu.partial_room) {

@@ -4,7 +4,14 @@
 
 enum {
     MANY_THREADS = 600000, /* From here on, bricks twice as large still give each processor many. */
+    ROOMY_TILE = 3250,     /* Positions. A Hopper processor has room for BRICKS_AT_ONCE such tiles. */
 };
+
+/* For the fullest of bricks that hold this many on average. Those that lack threads take a second round. */
+static double threads_for(double population, int lanes)
+{
+    return (population + 2.2 * sqrt(population)) * lanes;
+}
 
 /* Near `ideal`, and such that whole bricks use the most of `rows`. */
 static int rows_per_brick(int rows, double ideal)
@@ -20,18 +27,24 @@ static int rows_per_brick(int rows, double ideal)
 }
 
 /* While a GPU's processors get only a few bricks each, those that get one more set the time. */
-static double bricks_in_column(const LayoutRequest *request, const Shape *shape, double columns, double population)
+static double bricks_in_column(const LayoutRequest *request, const Shape *shape, double columns, double population,
+                               int lanes)
 {
     const double ideal = shape->filling / (columns * population), usual = ceil(ideal);
     const double filled_columns = columns * request->count / shape->filling;
     const double each = usual * filled_columns / request->processors, per_column = request->processors / filled_columns;
-    if (each <= BRICKS_AT_ONCE)
-        return fmax(floor(ceil(each) * per_column), usual);
+    if (each <= BRICKS_AT_ONCE) {
+        const bool are_full =
+            threads_for(request->count / (ceil(each) * request->processors), lanes) > MOST_FORCE_THREADS;
+        return fmax(floor(fmin(ceil(each) + are_full, BRICKS_AT_ONCE) * per_column), usual);
+    }
     const double in_whole_waves = floor(floor(each / BRICKS_AT_ONCE) * BRICKS_AT_ONCE * per_column);
     return 1.025 * in_whole_waves >= ideal ? in_whole_waves : usual;
 }
 
-static bool divide_into_bricks(const LayoutRequest *request, const Shape *shape, int lanes, int rounds, Grid *grid)
+/* Bricks are about cubes, with `width` times their side along y and z. */
+static bool divide_into_bricks(const LayoutRequest *request, const Shape *shape, int lanes, int rounds, double width,
+                               Grid *grid)
 {
     /* A row brings most of a chunk, and a neighbour about two candidates. */
     const double chunks = (22 + 0.27 * grid->mean_neighbors) / lanes;
@@ -46,8 +59,8 @@ static bool divide_into_bricks(const LayoutRequest *request, const Shape *shape,
         if (cells[k] > MOST_CELLS)
             return false;
         const int most = (int)cells[k];
-        const int bricks = k == 0 ? (int)fmin(bricks_in_column(request, shape, columns, population), most)
-                                  : most / rows_per_brick(most, 2 * side / shape->radius);
+        const int bricks = k == 0 ? (int)fmin(bricks_in_column(request, shape, columns, population, lanes), most)
+                                  : most / rows_per_brick(most, 2 * width * side / shape->radius);
         GridAxis *axis = &grid->axis[k], finer = *axis;
         divide_axis(shape, k, most - most % bricks, bricks, axis);
         /* One bin more to a brick may bring the tile's ends closer to what is needed. */
@@ -74,6 +87,18 @@ static bool divide_into_bricks(const LayoutRequest *request, const Shape *shape,
            tile_cell_count(grid) < MOST_TILE_CELLS;
 }
 
+/* In a small system, all bricks should be under way at once. If their tiles are too large for that, narrower ones may
+ * do, since they waste less of the rows. */
+static void fit_one_wave(const LayoutRequest *request, const Shape *shape, int lanes, Grid *grid)
+{
+    const int wave = BRICKS_AT_ONCE * request->processors;
+    Grid narrow = *grid;
+    if (grid->tile_population > ROOMY_TILE && brick_count(grid) > wave - request->processors &&
+        divide_into_bricks(request, shape, lanes, 1, 0.7, &narrow) && narrow.tile_population <= ROOMY_TILE &&
+        brick_count(&narrow) <= wave)
+        *grid = narrow;
+}
+
 bool choose_bricks(const LayoutRequest *request, const Shape *shape, Grid *grid)
 {
     if (!request->on_gpu || request->needs->plain_lists || grid->mean_neighbors < 32 ||
@@ -83,12 +108,14 @@ bool choose_bricks(const LayoutRequest *request, const Shape *shape, Grid *grid)
     int skipped = 0;
     for (int lanes = grid->lanes; lanes <= MOST_LANES; lanes *= 2)
         for (int rounds = (double)request->count * lanes < MANY_THREADS ? 1 : 2; rounds > 0; rounds--) {
-            if (!divide_into_bricks(request, shape, lanes, rounds, grid))
+            if (!divide_into_bricks(request, shape, lanes, rounds, 1, grid))
                 continue;
             if (skipped++ < request->crowding)
                 break;
             grid->lanes = lanes;
-            const double warps = ceil(1.15 * shape->filling / brick_count(grid) * lanes / 32);
+            if (rounds == 1)
+                fit_one_wave(request, shape, lanes, grid);
+            const double warps = ceil(threads_for(shape->filling / brick_count(grid), lanes) / 32);
             grid->force_threads = rounds == 1 ? (int)fmin(fmax(32 * warps, 128), MOST_FORCE_THREADS) : BRICK_THREADS;
             return true;
         }

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "tests/support/molecules.h"
+#include "tests/support/probe.h"
 #include "tests/support/statistics.h"
 
 static void check_same_forces(const Trial *trial, const double (*expected)[3], int period)
@@ -84,7 +85,8 @@ TEST(a_large_water_box_has_the_forces_of_a_small_one_and_resumes_exactly)
     check_large_system(trials[0], trials[1]);
 }
 
-TEST(a_large_chain_melt_has_the_forces_of_a_small_one_and_resumes_exactly)
+/* Every other chain has `more_angles`, which reach further along it. */
+static void load_chain_melts(int more_angles, Trial *trials[2])
 {
     enum { SIDE = 8 };
     const double spacing = 1.05;
@@ -100,9 +102,10 @@ TEST(a_large_chain_melt_has_the_forces_of_a_small_one_and_resumes_exactly)
             BLUEPRINT_BONDED(blueprint, MD_BONDS, 1, id - 1, id);
         if (k % (SIDE * SIDE) > 1)
             BLUEPRINT_BONDED(blueprint, MD_ANGLES, 1, id - 2, id - 1, id);
+        for (int angle = 1; angle <= more_angles && layer % 2 && k % (SIDE * SIDE) > more_angles + 1; angle++)
+            BLUEPRINT_BONDED(blueprint, MD_ANGLES, 1, id - 2 - angle, id - 1, id);
     }
     blueprint_write(blueprint);
-    Trial *trials[2];
     for (int k = 0, n = 1; k < 2; k++, n = 3)
         trials[k] = trial_load_and_start(
             LJ_SYSTEM "replicate = [%d, %d, %d]; temperature = 1; };" FENE TERM(
@@ -112,6 +115,22 @@ TEST(a_large_chain_melt_has_the_forces_of_a_small_one_and_resumes_exactly)
                             "run = { steps = 50; dt = 0.005; thermostat = { kind = \"langevin\"; temperature = 1; tau "
                             "= 2; }; };",
             n, n, n);
+}
+
+TEST(a_large_chain_melt_has_the_forces_of_a_small_one_and_resumes_exactly)
+{
+    Trial *trials[2];
+    load_chain_melts(0, trials);
+    check_large_system(trials[0], trials[1]);
+}
+
+/* A GPU gives those several lanes, and sums their special pairs apart only when it measures. */
+TEST(particles_with_many_terms_among_others_have_the_same_forces_whether_measured_or_not)
+{
+    Trial *trials[2];
+    load_chain_melts(3, trials);
+    check_stops_change_no_bit(trials[1], 3, 4);
+    trial_start(trials[1]);
     check_large_system(trials[0], trials[1]);
 }
 
@@ -120,6 +139,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_large_water_box_has_the_forces_of_a_small_one_and_resumes_exactly),
         cmocka_unit_test(a_large_chain_melt_has_the_forces_of_a_small_one_and_resumes_exactly),
+        cmocka_unit_test(particles_with_many_terms_among_others_have_the_same_forces_whether_measured_or_not),
     };
     const int status = trial_choose_device(argc, argv);
     return status ? status : cmocka_run_group_tests(tests, NULL, NULL);

@@ -39,7 +39,7 @@ static __device__ void spread_directly(const Mesh &mesh, const Stencil &stencil,
             own.weight[axis][k] = stencil.spline[axis].value[k];
     }
     __syncthreads();
-    const auto wrapped = [&](int axis, int node) { return node < mesh.size[axis] ? node : node - mesh.size[axis]; };
+    const auto wrapped = [&](int axis, int node) { return wrapped_node(mesh.size[axis], node); };
     const int plane = mesh.size[0] * mesh.size[1];
     for (int item = threadIdx.x; item < SPREAD_CHARGES * ORDER * ORDER; item += SPREAD_CHARGES * LANES) {
         const Charge<ORDER> &c = charges[item / (ORDER * ORDER)];

@@ -19,7 +19,6 @@ typedef struct {
     PairRows bonds;
     const uint32_t *first;           /* [particle][bent kind], and one past the end; NULL if there are only bonds. */
     const MdBonded *items;           /* Each stands once for each of its particles. */
-    int longest_row;                 /* Of those, for one particle. */
     ArrayId energy[ENERGETIC_KINDS]; /* Each particle's share; NO_ARRAY for a kind that is absent. */
 } BondedTable;
 

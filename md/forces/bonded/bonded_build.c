@@ -117,8 +117,6 @@ static bool build_rows(Setup *setup, BondedTable *table, bool minimizes)
         !(items = DECLARE_TABLE(setup, table->items, entries)))
         return false;
     fill_rows(model, MD_ANGLES, MD_CMAPS, minimizes, first, items);
-    for (const uint32_t *row = first; row < first + count * BENT_KINDS; row += BENT_KINDS)
-        table->longest_row = (int)fmax(table->longest_row, row[BENT_KINDS] - row[0]);
     return true;
 }
 
