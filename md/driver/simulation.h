@@ -115,6 +115,7 @@ bool total_over_ranks(MdSimulation *sim, MdError *err);
 void update_tail(MdSimulation *sim);                           /* After the count has changed. */
 float inverse_mass(const MdSimulation *sim, int64_t particle); /* 0 if it is frozen or moved. */
 void set_box(MdSimulation *sim, const MdBox *box);             /* From the user's frame. */
+void find_periodic_axes(const MdSimulation *sim, bool is_periodic[3]);
 /* A difference of fractions as a vector. */
 void nearest_image(const MdSimulation *sim, const double fractions[3], double d[3]);
 /* From slot b to slot a, by the nearest image. */

@@ -5,15 +5,12 @@
 #include "md/model/tensor.h"
 #include "md/observe/columns.h"
 
-static const char *const FORCE_ENDINGS[3] = {"_fx", "_fy", "_fz"};
-
 typedef double Reader(const MdSimulation *sim, const Column *column);
 
 static bool is_new(const Setup *setup, Reader *read, const void *subject)
 {
-    const bool goes_by_name = subject && (read == read_external || read == read_spring);
     for (const Column *column = setup->columns; column < setup->columns + setup->column_count; column++)
-        if (column->read == read && (goes_by_name ? strcmp(column->subject, subject) == 0 : column->subject == subject))
+        if (column->read == read && column->subject == subject)
             return false;
     return true;
 }
@@ -26,29 +23,6 @@ static void declare_box_columns(Setup *setup)
     for (int k = 0; k < 6; k++)
         declare_users_column(setup, NAMES[k], "", MD_LENGTH,
                              (Column){{.before = edge[TENSOR_COLUMN[k]][TENSOR_ROW[k]]}, read_box, .index = k});
-}
-
-static void declare_force_columns(Setup *setup, const MdDrives *drives)
-{
-    for (int k = 0; k < drives->external_count; k++) {
-        const char *name = drives->externals[k].name;
-        if (!is_new(setup, read_external, name))
-            continue;
-        declare_users_column(setup, name, "", MD_ENERGY,
-                             (Column){.read = read_external, EXTERNAL_ENERGY, .counts = COUNTS_AS_POTENTIAL, name});
-        for (int axis = 0; axis < 3; axis++)
-            declare_users_column(setup, name, FORCE_ENDINGS[axis], MD_FORCE,
-                                 (Column){.read = read_external, axis, .subject = name});
-    }
-    for (int k = 0; k < drives->spring_count; k++) {
-        const char *name = drives->springs[k].name;
-        if (!is_new(setup, read_spring, name))
-            continue;
-        declare_users_column(setup, name, "", MD_ENERGY,
-                             (Column){.read = read_spring, SPRING_ENERGY, .counts = COUNTS_AS_POTENTIAL, name});
-        declare_users_column(setup, name, "_r", MD_LENGTH,
-                             (Column){.read = read_spring, SPRING_LENGTH, .subject = name});
-    }
 }
 
 /* NULL for particles that are no group, or have their columns already. */
@@ -108,7 +82,7 @@ bool stage_columns_build(Setup *setup)
         int first = setup->column_count;
         if (md_stage_changes_box(&model->stages[k]) && is_new(setup, read_box, NULL))
             declare_box_columns(setup);
-        declare_force_columns(setup, &model->stages[k].drives);
+        declare_drive_columns(setup, &model->stages[k].drives);
         declare_group_columns(setup, &model->stages[k], move_sums, thermostat_sums);
         for (; first < setup->column_count; first++) {
             setup->columns[first].heading.comes_with_stage = true;

@@ -36,10 +36,16 @@ float inverse_mass(const MdSimulation *sim, int64_t particle)
                : 0;
 }
 
+void find_periodic_axes(const MdSimulation *sim, bool is_periodic[3])
+{
+    for (int axis = 0; axis < 3; axis++)
+        is_periodic[axis] = sim->frame.boundary[axis] == MD_PERIODIC;
+}
+
 void nearest_image(const MdSimulation *sim, const double fractions[3], double d[3])
 {
-    const MdBoundary *boundary = sim->frame.boundary;
-    const bool is_periodic[3] = {boundary[0] == MD_PERIODIC, boundary[1] == MD_PERIODIC, boundary[2] == MD_PERIODIC};
+    bool is_periodic[3];
+    find_periodic_axes(sim, is_periodic);
     const Wide3 nearest = nearest_vector(sim->control.baths.edge, is_periodic, MD_ALL_AXES, fractions);
     memcpy(d, (double[3]){nearest.x, nearest.y, nearest.z}, 3 * sizeof *d);
 }

@@ -6,12 +6,6 @@
 #include "md/math/program_build.h"
 #include "md/model/tensor.h"
 
-static void find_periodic_axes(const MdSimulation *sim, bool is_periodic[3])
-{
-    for (int axis = 0; axis < 3; axis++)
-        is_periodic[axis] = sim->frame.boundary[axis] == MD_PERIODIC;
-}
-
 bool configure_external(void *data, const MdSimulation *sim)
 {
     ExternalForce *force = data;

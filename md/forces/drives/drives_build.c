@@ -2,6 +2,7 @@
 
 #include "md/forces/force_field.h"
 #include "md/math/program_build.h"
+#include "md/observe/columns.h"
 #include "md/particles/roles_build.h"
 
 static bool check_formula(const MdExternal *external, MdError *err)
@@ -79,4 +80,37 @@ bool frozen_axes_build(Setup *setup)
         if (setup->model->groups[k].frozen_axes)
             return declare_force(setup, (Force){.kind = FORCE_FROZEN_AXES}, 0);
     return true;
+}
+
+const char *const FORCE_ENDINGS[3] = {"_fx", "_fy", "_fz"};
+
+static bool has_columns(const Setup *setup, double (*read)(const MdSimulation *, const Column *), const char *name)
+{
+    for (const Column *column = setup->columns; column < setup->columns + setup->column_count; column++)
+        if (column->read == read && strcmp(column->subject, name) == 0)
+            return true;
+    return false;
+}
+
+void declare_drive_columns(Setup *setup, const MdDrives *drives)
+{
+    for (int k = 0; k < drives->external_count; k++) {
+        const char *name = drives->externals[k].name;
+        if (has_columns(setup, read_external, name))
+            continue;
+        declare_users_column(setup, name, "", MD_ENERGY,
+                             (Column){.read = read_external, EXTERNAL_ENERGY, .counts = COUNTS_AS_POTENTIAL, name});
+        for (int axis = 0; axis < 3; axis++)
+            declare_users_column(setup, name, FORCE_ENDINGS[axis], MD_FORCE,
+                                 (Column){.read = read_external, axis, .subject = name});
+    }
+    for (int k = 0; k < drives->spring_count; k++) {
+        const char *name = drives->springs[k].name;
+        if (has_columns(setup, read_spring, name))
+            continue;
+        declare_users_column(setup, name, "", MD_ENERGY,
+                             (Column){.read = read_spring, SPRING_ENERGY, .counts = COUNTS_AS_POTENTIAL, name});
+        declare_users_column(setup, name, "_r", MD_LENGTH,
+                             (Column){.read = read_spring, SPRING_LENGTH, .subject = name});
+    }
 }

@@ -15,6 +15,10 @@ typedef struct {
 bool configure_external(void *data, const MdSimulation *sim);
 bool configure_spring(void *data, const MdSimulation *sim);
 
+/* For those of a stage's external energies and springs that no earlier stage has. */
+void declare_drive_columns(Setup *setup, const MdDrives *drives);
+extern const char *const FORCE_ENDINGS[3];
+
 /* Their `subject` is a name, and `index` says which of its numbers it is. */
 enum { SPRING_ENERGY, SPRING_LENGTH };
 double read_external(const MdSimulation *sim, const Column *column);
