@@ -1,7 +1,6 @@
 #include "io/amber/prmtop.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "io/amber/reading.h"
 #include "md/model/memory.h"
@@ -19,11 +18,11 @@ static bool refuse_other_models(SectionFile *file)
                   {"LES_", "locally enhanced sampling", "use the topology from before addles"},
                   {"LENNARD_JONES_CCOEF", "the 12-6-4 potential", PLAIN_IONS},
                   {"LENNARD_JONES_DCOEF", "the 12-6-4 potential", PLAIN_IONS}};
-    for (const Section *section = file->sections; section < file->sections + file->count; section++)
-        for (size_t k = 0; k < sizeof OTHERS / sizeof *OTHERS; k++)
-            if (strncmp(section->name, OTHERS[k].prefix, strlen(OTHERS[k].prefix)) == 0)
-                return section_fail(file, section->name, -1, "%s is not supported; %s", OTHERS[k].model,
-                                    OTHERS[k].remedy);
+    for (size_t k = 0; k < sizeof OTHERS / sizeof *OTHERS; k++) {
+        const Section *section = section_starting_with(file, OTHERS[k].prefix);
+        if (section)
+            return section_fail(file, section->name, -1, "%s is not supported; %s", OTHERS[k].model, OTHERS[k].remedy);
+    }
     const int32_t *polarizes = section_named(file, "IPOL") ? section_integers(file, "IPOL", 1, 0, INT32_MAX) : NULL;
     if (polarizes && *polarizes > 0)
         section_fail(file, "IPOL", 0, "polarisable atoms are not supported; " FIXED_CHARGES);

@@ -60,6 +60,14 @@ static bool starts_with(const char *line, const char *word)
     return strncmp(line, word, strlen(word)) == 0;
 }
 
+const Section *section_starting_with(const SectionFile *file, const char *prefix)
+{
+    for (int k = 0; k < file->count; k++)
+        if (starts_with(file->sections[k].name, prefix))
+            return &file->sections[k];
+    return NULL;
+}
+
 static Section *begin_section(SectionFile *file, const char *line, int64_t number)
 {
     Section section = {.line = number};

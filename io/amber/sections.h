@@ -42,6 +42,7 @@ void sections_close(SectionFile *file);
 
 /* NULL if there is none. */
 Section *section_named(const SectionFile *file, const char *name);
+const Section *section_starting_with(const SectionFile *file, const char *prefix);
 
 /* Each fails unless the section is there, with `count` values. */
 const double *section_reals(SectionFile *file, const char *name, int64_t count);

@@ -1,7 +1,6 @@
 /* Dihedrals, impropers and CMAP terms. */
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "io/amber/reading.h"
 #include "md/model/memory.h"
@@ -37,8 +36,14 @@ static bool add_dihedrals(Reading *reading, const double *k, const double *perio
     double *term = coeffs.parameters;
     for (const Row *row = all->rows, *end = row + all->count; row < end; row++) {
         const int type = row->item.type;
+        const double n = periods[type];
+        /* sander takes the sign to add a row of the next type, so its size alone would lose that term. */
+        if (n < 0)
+            return section_fail(&reading->file, "DIHEDRAL_PERIODICITY", type,
+                                "%g is negative, an old mark that the next type adds a term, which is not supported; "
+                                "build the system again with tleap",
+                                n);
         if (k[type] != 0 && !has_extra_point(reading, &row->item, 4)) {
-            const double n = fabs(periods[type]);
             if (fabs(n - round(n)) > 1e-6 || n > MD_MAX_MULTIPLICITY)
                 return section_fail(&reading->file, "DIHEDRAL_PERIODICITY", type,
                                     "%g is not supported; make it an integer from 0 to %d", n, MD_MAX_MULTIPLICITY);
@@ -144,19 +149,11 @@ static bool read_maps(Reading *reading, const char *prefix, int count)
     return true;
 }
 
-static bool has_section_with(const SectionFile *file, const char *prefix)
-{
-    for (int k = 0; k < file->count; k++)
-        if (strncmp(file->sections[k].name, prefix, strlen(prefix)) == 0)
-            return true;
-    return false;
-}
-
 bool read_cmaps(Reading *reading)
 {
     SectionFile *file = &reading->file;
-    const char *prefix = has_section_with(file, "CHARMM_CMAP_") ? "CHARMM_CMAP_" : "CMAP_";
-    if (!has_section_with(file, prefix))
+    const char *prefix = section_starting_with(file, "CHARMM_CMAP_") ? "CHARMM_CMAP_" : "CMAP_";
+    if (!section_starting_with(file, prefix))
         return true;
     char name[FLAG_CAPACITY];
     snprintf(name, sizeof name, "%sCOUNT", prefix);

@@ -117,6 +117,7 @@ def test_a_checkpoint_of_copies_starts_a_run_only_with_the_topology():
         ({"CMAP_PARAMETER_01": None}, "CMAP_PARAMETER_01: this section is missing"),
         ({"CMAP_INDEX": [1, 2, 3, 4, 11, 1]}, "11 stands for none of the 10 atoms"),
         ({"SCEE_SCALE_FACTOR": [0.0] * 5}, "divided by 0"),
+        ({"DIHEDRAL_PERIODICITY": [1.0, -2.0, 3.0, 2.0, 2.0]}, "-2 is negative"),
     ],
 )
 def test_what_cannot_be_computed_is_refused_by_name(changes, message):
