@@ -42,6 +42,8 @@ bool pdb_read(TextReader *reader, Coordinates *out)
         }
         count++;
     }
-    return !reader->failed &&
-           (count == out->count || text_fail(reader, "the file " OTHER_COUNT, (long long)count, (long long)out->count));
+    /* AmberTools leaves extra points out unless asked, so the two files may well have been written together. */
+    const char *hint = count < out->count ? ", with any extra points (`ambpdb -ep`, or `include_ep` in cpptraj)" : "";
+    return !reader->failed && (count == out->count || text_fail(reader, "the file " OTHER_COUNT "%s", (long long)count,
+                                                                (long long)out->count, hint));
 }

@@ -111,6 +111,7 @@ def test_the_line_after_an_inpcrds_positions_is_its_box():
         ("ncrst", lambda text: text[:-9], "cut short"),
         ("ncrst", lambda text: text.replace(b"AMBERRESTART", b"AMBER       "), "no AMBER restart"),
         ("pdb", lambda text: text * 2, r"start:9: a second model"),
+        ("pdb", lambda text: re.sub(rb".*EPW.*\n", b"", text), r"4 atoms, but .* extra points \(`ambpdb -ep`"),
         ("pdb", lambda text: text.replace(b" O  ", b" H  "), r"start:2: atom 1 is H of WAT here, but O of WAT 1"),
         ("gro", lambda text: text.replace(b"  Na+    5", b"   CL    5"), r"start:7: atom 5 is CL"),
         ("gro", lambda text: text * 2, r"start:9: .*one frame"),
