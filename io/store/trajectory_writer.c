@@ -211,14 +211,20 @@ static bool create_file(TrajectoryWriter *writer, const char *path, MdError *err
     return sent;
 }
 
+/* A new file takes the trajectory's name only once it is on the disk. */
+static void put_in_place(TrajectoryWriter *writer, const char *partial, int64_t step)
+{
+    store_sync(&writer->store, writer->path, step);
+    if (!writer->store.failed)
+        store_note(&writer->store, rename(partial, writer->path));
+}
+
 static bool write_first_frame(TrajectoryWriter *writer, int64_t step, MdError *err)
 {
     char partial[PATH_MAX + sizeof ".part"];
     snprintf(partial, sizeof partial, "%s.part", writer->path);
     const bool sent = create_file(writer, partial, err);
-    store_sync(&writer->store, writer->path, step);
-    if (!writer->store.failed)
-        store_note(&writer->store, rename(partial, writer->path));
+    put_in_place(writer, partial, step);
     if (!store_is_well(&writer->store))
         unlink(partial);
     return sent;
@@ -406,9 +412,7 @@ static bool fit_particle_count(TrajectoryWriter *writer, int64_t step, MdError *
     writer->last_step = last_step;
     const bool read = store_close(&old) || store_fail_read(&old, writer->path, err);
     if (read && sent)
-        store_sync(&writer->store, writer->path, step);
-    if (read && sent && !writer->store.failed)
-        store_note(&writer->store, rename(partial, writer->path));
+        put_in_place(writer, partial, step);
     unlink(partial);
     return read && sent && report(writer, err);
 }
