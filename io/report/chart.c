@@ -130,6 +130,24 @@ static void put_points(FILE *out, const Chart *chart, int curve, const Axis *x, 
     fputs("</g>\n", out);
 }
 
+/* Bars that the line would hide are left out, and so are all but one in a column of pixels. */
+static void put_thin_bars(FILE *out, const Chart *chart, int curve, const Axis *x, const Axis *y)
+{
+    const double *values = chart->curves[curve].values, *errors = chart->errors[curve].values;
+    double column = NAN;
+    for (int64_t row = 0; row < chart->rows; row++) {
+        const double across = pixel(x, chart->x[row]);
+        const double low = pixel(y, values[row] - errors[row]), high = pixel(y, values[row] + errors[row]);
+        if (!(low - high > 1) || floor(across) == column)
+            continue;
+        if (isnan(column))
+            fprintf(out, "<path class=\"errors\" stroke=\"#%06x\" stroke-opacity=\"0.45\" d=\"", markup_colour(curve));
+        fprintf(out, "M%.1f %.1fV%.1f", across, low, high);
+        column = floor(across);
+    }
+    fputs(isnan(column) ? "" : CLOSE_LINE, out);
+}
+
 static void cover_bars(Axis *axis, const double *values, const double *errors, int64_t count)
 {
     for (int64_t k = 0; k < count; k++)
@@ -181,9 +199,11 @@ static void put_chart(FILE *out, const Chart *chart)
     cover(&x, chart->x, chart->rows);
     for (int k = 0; k < count; k++)
         cover(&y, chart->curves[k].values, chart->rows);
-    for (int k = 0; k < count && k < chart->point_count; k++)
+    const int points = chart->errors ? chart->point_count : 0;
+    const bool has_thin_bars = chart->errors && points == 0;
+    for (int k = 0; k < count && (has_thin_bars || k < points); k++)
         cover_bars(&y, chart->curves[k].values, chart->errors[k].values, chart->rows);
-    choose_ticks(&x, chart->point_count > 0 ? 0.04 : 0);
+    choose_ticks(&x, points > 0 ? 0.04 : 0);
     choose_ticks(&y, 0.04);
 
     fprintf(out, "<text x=\"%d\" y=\"24\" font-size=\"15\" font-weight=\"bold\">", LEFT);
@@ -194,8 +214,10 @@ static void put_chart(FILE *out, const Chart *chart)
     fprintf(out, "<path d=\"M%d %dV%dH%d\" fill=\"none\" stroke=\"#444\"/>\n", LEFT, TOP, BOTTOM, RIGHT);
     put_label(out, (LEFT + RIGHT) / 2, BOTTOM + 40, 0, chart->x_name, chart->x_unit);
     put_label(out, 16, (TOP + BOTTOM) / 2, -90, chart->y_name, chart->y_unit);
+    for (int k = 0; has_thin_bars && k < count; k++)
+        put_thin_bars(out, chart, k, &x, &y);
     for (int k = count - 1; k >= 0; k--)
-        (k < chart->point_count ? put_points : put_curve)(out, chart, k, &x, &y);
+        (k < points ? put_points : put_curve)(out, chart, k, &x, &y);
     put_marks(out, chart, &x);
     if (count > 1)
         put_legend(out, chart, count);

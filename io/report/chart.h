@@ -19,9 +19,9 @@ typedef struct {
     const double *x; /* A curve breaks where it is not finite. */
     int count;       /* Those past CHART_MOST_CURVES are not drawn. */
     const NamedColumn *curves;
-    bool logarithmic; /* Both axes. */
-    int point_count;  /* So many of the curves, from the first, are points with bars of `errors`. */
-    const NamedColumn *errors;
+    bool logarithmic;          /* Both axes. */
+    int point_count;           /* So many of the curves, from the first, are points with bars of `errors`. */
+    const NamedColumn *errors; /* Where no curve is points, these may give thin bars to all the lines. */
     int mark_count;
     const ChartMark *marks;
 } Chart;

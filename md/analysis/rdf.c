@@ -5,6 +5,8 @@
 #include <stdlib.h>
 
 #include "md/analysis/geometry.h"
+#include "md/analysis/ideal_gas.h"
+#include "md/analysis/subspace.h"
 #include "md/model/memory.h"
 
 /* Cells of half the range hold 42% fewer candidates than cells of the whole range. */
@@ -37,16 +39,21 @@ static int64_t histogram_size(const MdRdf *rdf)
     return (int64_t)rdf->species_count * rdf->species_count * rdf->bins;
 }
 
-bool md_rdf_start(MdRdf *rdf, const MdSystem *system, double range, int bins, MdError *err)
+bool md_rdf_start(MdRdf *rdf, const MdSystem *system, unsigned edges, double range, int bins, MdError *err)
 {
-    *rdf = (MdRdf){.bins = bins, .species_count = system->species_count, .range = range};
+    *rdf = (MdRdf){.bins = bins, .species_count = system->species_count, .range = range, .edges = edges};
     rdf->population = md_allocate(rdf->species_count, sizeof *rdf->population, "g(r)", err);
-    rdf->pairs = md_allocate(histogram_size(rdf), sizeof *rdf->pairs, "g(r)", err);
+    int64_t *pairs = md_allocate(MD_TIME_BLOCKS * histogram_size(rdf), sizeof *pairs, "g(r)", err);
+    for (int block = 0; pairs && block < MD_TIME_BLOCKS; block++)
+        rdf->blocks[block].pairs = pairs + block * histogram_size(rdf);
+    rdf->shells = md_allocate(bins, sizeof *rdf->shells, "g(r)", err);
+    for (int bin = 0; rdf->shells && bin < bins; bin++)
+        rdf->shells[bin] = md_ideal_shell(&system->box, edges, range * bin / bins, range * (bin + 1) / bins);
     rdf->excluded = md_allocate((int64_t)rdf->species_count * rdf->species_count, sizeof *rdf->excluded, "g(r)", err);
     for (int64_t k = 0; rdf->population && k < system->count; k++)
         if (system->species_of[k] != MD_LEFT_OUT)
             rdf->population[system->species_of[k]]++;
-    return rdf->population && rdf->pairs && rdf->excluded;
+    return rdf->population && pairs && rdf->shells && rdf->excluded;
 }
 
 void md_rdf_exclude(MdRdf *rdf, const MdSystem *system, const MdExclusions *exclusions)
@@ -63,15 +70,17 @@ void md_rdf_exclude(MdRdf *rdf, const MdSystem *system, const MdExclusions *excl
 void md_rdf_free(MdRdf *rdf)
 {
     free(rdf->population);
-    free(rdf->pairs);
+    free(rdf->blocks[0].pairs);
+    free(rdf->shells);
     free(rdf->excluded);
     *rdf = (MdRdf){0};
 }
 
-static bool size_cells(Cells *cells, const MdSystem *system, double range, MdError *err)
+static bool size_cells(Cells *cells, const MdRdf *rdf, int64_t particles, MdError *err)
 {
     static const double MOST_BOXES = 16;
-    const double width = fmax(range / CELLS_PER_RANGE, md_mean_spacing(system)), most = 4 * cbrt((double)system->count);
+    const double range = rdf->range, most = 4 * pow((double)particles, 1.0 / md_set_size(rdf->edges));
+    const double width = fmax(range / CELLS_PER_RANGE, md_spacing_within(cells->box, rdf->edges, particles));
     cells->total = 1;
     cells->nearest = INFINITY;
     for (int edge = 0; edge < 3; edge++) {
@@ -80,7 +89,7 @@ static bool size_cells(Cells *cells, const MdSystem *system, double range, MdErr
         if (periodic && !(range <= MOST_BOXES * height))
             return md_fail(err, MD_BAD_INPUT, "a range of %g spans more than %g boxes; choose a shorter one", range,
                            MOST_BOXES);
-        cells->count[edge] = (int)fmax(1, fmin(height / width, most));
+        cells->count[edge] = md_set_has(rdf->edges, edge) ? (int)fmax(1, fmin(height / width, most)) : 1;
         const double reach = ceil(range * cells->count[edge] / height);
         cells->reach[edge] = (int)(periodic ? reach : fmin(reach, cells->count[edge]));
         cells->nearest = periodic ? fmin(cells->nearest, height / 2) : cells->nearest;
@@ -228,13 +237,13 @@ static void count_around(Batch *batch, int a, int b, int c)
     count_batch(batch);
 }
 
-bool md_rdf_add(MdRdf *rdf, const MdSystem *system, MdError *err)
+bool md_rdf_add(MdRdf *rdf, const MdSystem *system, int block, MdError *err)
 {
     const char *what = "the cells of g(r)";
     const int64_t size = histogram_size(rdf), all_threads = size * omp_get_max_threads();
     Cells cells = {.box = &system->box};
     int64_t *pairs = NULL;
-    const bool ready = size_cells(&cells, system, rdf->range, err) &&
+    const bool ready = size_cells(&cells, rdf, system->count, err) &&
                        (cells.start = md_allocate(cells.total + 1, sizeof *cells.start, what, err)) &&
                        (cells.position = md_allocate(system->count, sizeof *cells.position, what, err)) &&
                        (cells.species = md_allocate(system->count, sizeof *cells.species, what, err)) &&
@@ -253,9 +262,9 @@ bool md_rdf_add(MdRdf *rdf, const MdSystem *system, MdError *err)
         }
         for (int64_t first = 0; first < all_threads; first += size)
             for (int64_t k = 0; k < size; k++)
-                rdf->pairs[k] += pairs[first + k];
-        rdf->frames++;
-        rdf->inverse_volumes += 1 / md_box_volume(&system->box);
+                rdf->blocks[block].pairs[k] += pairs[first + k];
+        rdf->blocks[block].frames++;
+        rdf->blocks[block].inverse_volumes += 1 / md_box_volume(&system->box);
     }
     free(cells.start);
     free(cells.position);
@@ -274,37 +283,57 @@ static double population(const MdRdf *rdf, int species)
 }
 
 /* How often a b was seen in this bin around an a. */
-static double sightings(const MdRdf *rdf, int a, int b, int bin)
+static double sightings(const MdRdf *rdf, const MdRdfBlock *block, int a, int b, int bin)
 {
     const int species = rdf->species_count;
     if (a != MD_ANY_SPECIES)
-        return (double)(rdf->pairs[(a * species + b) * rdf->bins + bin] +
-                        rdf->pairs[(b * species + a) * rdf->bins + bin]);
+        return (double)(block->pairs[(a * species + b) * rdf->bins + bin] +
+                        block->pairs[(b * species + a) * rdf->bins + bin]);
     int64_t pairs = 0;
     for (int k = 0; k < species * species; k++)
-        pairs += rdf->pairs[k * rdf->bins + bin];
+        pairs += block->pairs[k * rdf->bins + bin];
     return 2 * (double)pairs;
 }
 
-void md_rdf_g(const MdRdf *rdf, int a, int b, double *g)
+/* The ratio of the sums over all blocks, and its error from the blocks' own ratios. */
+static double ratio_of(const MdRdf *rdf, const double *seen, const double *expected, double *error)
 {
-    const double width = rdf->range / rdf->bins;
+    double all_seen = 0, all_expected = 0, ratios[MD_TIME_BLOCKS];
+    bool has_all = true;
+    for (int k = 0; k < MD_TIME_BLOCKS; k++) {
+        all_seen += seen[k];
+        all_expected += expected[k];
+        ratios[k] = expected[k] > 0 ? seen[k] / expected[k] : 0;
+        has_all &= rdf->blocks[k].frames > 0;
+    }
+    *error = has_all ? md_series_estimate(ratios, MD_TIME_BLOCKS).error : NAN;
+    return all_expected > 0 ? all_seen / all_expected : 0;
+}
+
+void md_rdf_g(const MdRdf *rdf, int a, int b, double *g, double *errors)
+{
     double pairs = population(rdf, a) * (population(rdf, b) - (a == b));
     for (int k = 0; k < rdf->species_count * rdf->species_count; k++)
         pairs -= a == MD_ANY_SPECIES || k == a * rdf->species_count + b ? (double)rdf->excluded[k] : 0;
     for (int bin = 0; bin < rdf->bins; bin++) {
-        const double shell = 4 * M_PI / 3 * pow(width, 3) * (3.0 * bin * (bin + 1) + 1);
-        g[bin] = pairs > 0 ? sightings(rdf, a, b, bin) / (pairs * shell * rdf->inverse_volumes) : 0;
+        double seen[MD_TIME_BLOCKS], ideal[MD_TIME_BLOCKS];
+        for (int k = 0; k < MD_TIME_BLOCKS; k++) {
+            seen[k] = sightings(rdf, &rdf->blocks[k], a, b, bin);
+            ideal[k] = pairs * rdf->shells[bin] * rdf->blocks[k].inverse_volumes;
+        }
+        g[bin] = ratio_of(rdf, seen, ideal, &errors[bin]);
     }
 }
 
-void md_rdf_coordination(const MdRdf *rdf, int a, int b, double *coordination)
+void md_rdf_coordination(const MdRdf *rdf, int a, int b, double *coordination, double *errors)
 {
-    const double centres = population(rdf, a) * (double)rdf->frames;
-    double seen = 0;
+    double seen[MD_TIME_BLOCKS] = {0}, centres[MD_TIME_BLOCKS];
+    for (int k = 0; k < MD_TIME_BLOCKS; k++)
+        centres[k] = population(rdf, a) * (double)rdf->blocks[k].frames;
     for (int bin = 0; bin < rdf->bins; bin++) {
-        seen += sightings(rdf, a, b, bin);
-        coordination[bin] = centres > 0 ? seen / centres : 0;
+        for (int k = 0; k < MD_TIME_BLOCKS; k++)
+            seen[k] += sightings(rdf, &rdf->blocks[k], a, b, bin);
+        coordination[bin] = ratio_of(rdf, seen, centres, &errors[bin]);
     }
 }
 

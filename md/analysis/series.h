@@ -12,6 +12,15 @@ typedef struct {
 
 MdEstimate md_series_estimate(const double *values, int64_t count);
 
+/* Where a series is too large to keep, or gives only one number, its error comes from so many blocks of time. */
+enum { MD_TIME_BLOCKS = 8 };
+
+/* With fewer samples than blocks, some blocks stay empty. */
+static inline int md_time_block(int64_t sample, int64_t count)
+{
+    return (int)(sample * MD_TIME_BLOCKS / count);
+}
+
 /* Whether the first half has the mean of the second, within what the second's noise allows. */
 bool md_series_is_settled(const double *values, int64_t count);
 

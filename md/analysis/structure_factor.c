@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "md/analysis/geometry.h"
+#include "md/analysis/subspace.h"
 #include "md/model/memory.h"
 #include "md/model/tensor.h"
 #include "md/model/terms.h"
@@ -22,11 +23,14 @@ static int row_length(const MdStructureFactor *factor)
     return 2 * (factor->size[2] / 2 + 1);
 }
 
-static bool size_mesh(MdStructureFactor *factor, const MdSystem *system, MdError *err)
+static bool size_mesh(MdStructureFactor *factor, const MdSystem *system, unsigned edges, MdError *err)
 {
     double bytes = (double)system->species_count * sizeof(double);
     bool fits = true;
     for (int edge = 0; edge < 3; edge++) {
+        factor->size[edge] = 1;
+        if (!md_set_has(edges, edge))
+            continue;
         if (system->box.boundary[edge] != MD_PERIODIC)
             return md_fail(err, MD_BAD_INPUT, "the structure factor needs a box that is periodic along all edges");
         const double *e = system->box.edge[edge];
@@ -42,13 +46,14 @@ static bool size_mesh(MdStructureFactor *factor, const MdSystem *system, MdError
                    factor->range, bytes / 1e9);
 }
 
-bool md_structure_factor_start(MdStructureFactor *factor, const MdSystem *system, double range, int bins, MdError *err)
+bool md_structure_factor_start(MdStructureFactor *factor, const MdSystem *system, unsigned edges, double range,
+                               int bins, MdError *err)
 {
     const char *what = "the structure factor";
     const int species = system->species_count;
     *factor = (MdStructureFactor){.bins = bins, .range = range};
     factor->width = MD_SHELL_PARTIALS + md_pair_count(species);
-    if (!size_mesh(factor, system, err) ||
+    if (!size_mesh(factor, system, edges, err) ||
         !(factor->sums = md_allocate((int64_t)bins * factor->width, sizeof(double), what, err)) ||
         !(factor->population = md_allocate(species, sizeof(double), what, err)) ||
         !(factor->mesh = md_allocate(factor->stride * species, sizeof(double), what, err)))

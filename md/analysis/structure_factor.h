@@ -21,8 +21,10 @@ typedef struct {
     struct fftw_plan_s *plan;
 } MdStructureFactor;
 
-/* Every frame must have the particles of `system`. Needs md_structure_factor_free either way. */
-bool md_structure_factor_start(MdStructureFactor *factor, const MdSystem *system, double range, int bins, MdError *err);
+/* Every frame must have the particles of `system`, and a box that is reduced to `edges`. Needs md_structure_factor_free
+ * either way. */
+bool md_structure_factor_start(MdStructureFactor *factor, const MdSystem *system, unsigned edges, double range,
+                               int bins, MdError *err);
 void md_structure_factor_add(MdStructureFactor *factor, const MdSystem *system);
 void md_structure_factor_free(MdStructureFactor *factor);
 

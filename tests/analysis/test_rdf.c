@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "md/analysis/rdf.h"
+#include "md/analysis/subspace.h"
 #include "tests/support/check.h"
 
 enum { BINS = 20 };
@@ -56,9 +57,9 @@ static void check_against_direct_count(MdBox box, int count, double range, int m
     MdError err = {0};
     MdSystem system = gas(box, count);
     MdRdf rdf;
-    CHECK_OK(md_rdf_start(&rdf, &system, range, BINS, &err) && md_rdf_add(&rdf, &system, &err), &err);
-    double coordination[BINS];
-    md_rdf_coordination(&rdf, 0, 1, coordination);
+    CHECK_OK(md_rdf_start(&rdf, &system, MD_ALL_EDGES, range, BINS, &err) && md_rdf_add(&rdf, &system, 0, &err), &err);
+    double coordination[BINS], errors[BINS];
+    md_rdf_coordination(&rdf, 0, 1, coordination, errors);
     const double two_pairs = 3.0 / count; /* Single precision may move a pair across an edge. */
     CHECK_NEAR(coordination[BINS - 1], count_directly(&system, range, most), two_pairs);
     CHECK_NEAR(coordination[BINS / 2 - 1], count_directly(&system, range / 2, most), two_pairs);

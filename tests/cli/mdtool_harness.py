@@ -13,7 +13,7 @@ def mdtool(*words, status=0):
 
 def columns(text):
     header, *rows = csv.reader(io.StringIO(text))
-    return dict(zip(header, np.array(rows, dtype=float).T))
+    return dict(zip(header, np.array([[cell or "nan" for cell in row] for row in rows], dtype=float).T))
 
 
 def curve(kind, *options, folder="out"):
@@ -28,6 +28,12 @@ def findings(kind, *options, folder="out"):
 
 def refusal(kind, *options):
     return mdtool("analyze", kind, "out", "--summary", *options, status=2).stderr
+
+
+def block_error(series):
+    """Of the mean along the first axis, from eight blocks."""
+    block = np.arange(len(series)) * 8 // len(series)
+    return np.std([series[block == k].mean(axis=0) for k in range(8)], axis=0, ddof=1) / np.sqrt(8)
 
 
 def save(name, columns):

@@ -35,7 +35,7 @@ def test_rdf_agrees_with_mdanalysis():
     from MDAnalysis.analysis.rdf import InterRDF
 
     ours = curve("rdf", "--max", 3, "--bins", 30, "--frames", "5::2")
-    assert list(ours) == ["r", "g", "A-A", "A-B", "B-B"]
+    assert list(ours) == ["r", "g", "A-A", "A-B", "B-B", "error_g", "error_A-A", "error_A-B", "error_B-B"]
     a, b = universe.select_atoms("name A"), universe.select_atoms("name B")
     for name, first, second in (("g", universe.atoms, universe.atoms), ("A-B", a, b), ("B-B", b, b)):
         block = None if name == "A-B" else (1, 1)

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from harness import ROOT, frames, mdrun, thermo, write_input
-from mdtool_harness import curve, findings, mdtool, refusal, save
+from mdtool_harness import block_error, curve, findings, mdtool, refusal, save
 
 SIDE = 7
 
@@ -83,7 +83,7 @@ def test_rdf_counts_pairs_more_than_three_bonds_apart_in_a_long_chain():
     counts = (abs(index - index[:, None]) > 3) | (index // 40 != index[:, None] // 40)
     counts &= (index % 40 > 0) & (index[:, None] % 40 > 0)
     got = curve("rdf", "--between", "Z,Z", "--max", 1, "--coordination")
-    assert list(got) == ["r", "g", "n_Z-Z"]
+    assert list(got) == ["r", "g", "n_Z-Z", "error_g", "error_n_Z-Z"]
     assert got["n_Z-Z"][-1] == pytest.approx(np.sum(distance[:, counts] < 1) / (78 * len(places)), rel=1e-3)
 
 
@@ -133,6 +133,10 @@ def test_rmsd_and_fluctuations_agree_with_mdanalysis():
     got = curve("rmsd", "--by-residue", "--plot", "rmsf.svg")
     assert got["residue"].tolist() == list(range(13, 53))
     assert got["rmsf"] == pytest.approx(np.sqrt(turned.var(axis=0).sum(axis=1)), abs=1e-4)
+    squares = ((turned - turned.mean(axis=0)) ** 2).sum(axis=2)
+    assert got["error_rmsf"] == pytest.approx(block_error(squares) / (2 * got["rmsf"]), abs=1e-4)
+    assert 'class="errors"' in Path("rmsf.svg").read_text()
+    assert np.isnan(curve("rmsd", "--by-residue", "--frames", ":7")["error_rmsf"]).all()
 
 
 def test_the_chains_of_a_complex_are_fitted_in_one_image():
@@ -160,13 +164,23 @@ def test_weak_dipoles_have_debyes_permittivity_and_ions_add_nothing():
     assert "too short" in refusal("dielectric", "--to", 10)
 
 
+def test_a_frozen_axis_does_not_dilute_the_permittivity():
+    weak = 'coulomb={ method = "dsf"; cutoff = 0.5; alpha = 0; }'
+    run_chains(
+        [2] * 60, weak, 'groups={ name = "held"; ids = [1, 120]; frozen = "z"; }', steps=8000, every=10, charge=0.1
+    )
+    got = findings("dielectric")["dielectric"]
+    assert got["value"] - 1 == pytest.approx(4 * np.pi * 60 * 0.1**2 * BOND_SQUARED / (3 * SIDE**3), rel=0.15)
+    assert "2 axes (xy)" in got["remark"]
+
+
 def test_virtual_sites_carry_their_charge_and_are_no_atoms():
     write_input((ROOT / "examples/water/tip4p.cfg").read_text())
     stage = 'run={ steps = 40; dt = 1; thermostat = { kind = "langevin"; temperature = 300; tau = 50; }; }'
     sets = ["system.replicate=[1, 1, 1]", "pair.cutoff=6", "coulomb.cutoff=6", "output.trajectory.every=4", stage]
     mdrun(sets=[f"system.file={ROOT / 'examples/water/water.data'}", "output.thermo.every=4", *sets])
     g = curve("rdf", "--max", 1.1, "--bins", 11)
-    assert list(g) == ["r", "g", "O-O", "O-H", "H-H"] and not g["g"].any()
+    assert list(g)[:6] == ["r", "g", "O-O", "O-H", "H-H", "error_g"] and not g["g"].any()
     assert list(curve("msd", "--molecules")) == ["time", "msd", "H2O"]
 
     dipole = np.einsum("fkx,k->fx", unwrapped(), frames()["charge"]) * 1e-10 * 1.602176634e-19

@@ -90,6 +90,12 @@ bool analysis_read_frame(Analysis *analysis, int64_t k)
     return !analysis->has_failed;
 }
 
+bool analysis_read_intact_frame(Analysis *analysis, int64_t k)
+{
+    const int64_t damaged = analysis->frames.damaged;
+    return analysis_read_frame(analysis, k) && analysis->frames.damaged == damaged;
+}
+
 bool analysis_next_frame(Analysis *analysis, const char *task, int64_t k)
 {
     omp_set_num_threads(md_tune_threads(&analysis->tool->tuner, 0));

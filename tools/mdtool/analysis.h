@@ -69,6 +69,9 @@ bool analysis_keep_species(Analysis *analysis, int most);
 bool analysis_read_frame(Analysis *analysis, int64_t k);
 bool analysis_next_frame(Analysis *analysis, const char *task, int64_t k);
 
+/* False also if the frame is damaged, which changes the list. */
+bool analysis_read_intact_frame(Analysis *analysis, int64_t k);
+
 /* A curve with a row for each frame. Its `time` is filled in at the end, when damaged frames have left the list. */
 bool analysis_start_curve_of_frames(Analysis *analysis);
 bool analysis_end_curve_of_frames(Analysis *analysis);

@@ -4,7 +4,9 @@
 #include <string.h>
 
 #include "md/analysis/geometry.h"
+#include "md/model/tensor.h"
 #include "tools/mdtool/charge_displacement.h"
+#include "tools/mdtool/dimensions.h"
 
 static bool conductivity_in_field(Analysis *analysis, const Signal *charge, const double field[3], double strength)
 {
@@ -22,13 +24,13 @@ static bool conductivity_in_field(Analysis *analysis, const Signal *charge, cons
     const double factor =
         conductivity_factor(analysis->units) /
         (thermo_mean(analysis, "volume") * strength * md_units(analysis->units)->force_per_field * charge->interval);
-    const int64_t steps = charge->length - 1, block_length = steps / TIME_BLOCKS;
-    double blocks[TIME_BLOCKS];
-    for (int k = 0; k < TIME_BLOCKS; k++)
+    const int64_t steps = charge->length - 1, block_length = steps / MD_TIME_BLOCKS;
+    double blocks[MD_TIME_BLOCKS];
+    for (int k = 0; k < MD_TIME_BLOCKS; k++)
         blocks[k] = factor * (along[(k + 1) * block_length] - along[k * block_length]) / (double)block_length;
     Finding *finding =
         analysis_add_finding(analysis, factor * along[steps] / (double)steps,
-                             md_series_estimate(blocks, TIME_BLOCKS).error, labels->conductivity, "conductivity");
+                             md_series_estimate(blocks, MD_TIME_BLOCKS).error, labels->conductivity, "conductivity");
     snprintf(finding->remark, sizeof finding->remark, "from the current in a field of %g", strength);
     if (block_length == 0)
         finding_withhold(finding, "the run is too short for an error bar; run longer, or lower `output.flux.every`");
@@ -38,7 +40,7 @@ static bool conductivity_in_field(Analysis *analysis, const Signal *charge, cons
     return true;
 }
 
-static bool conductivity_at_rest(Analysis *analysis, Signal *charge)
+static bool conductivity_at_rest(Analysis *analysis, Signal *charge, unsigned edges)
 {
     const UnitLabels *labels = analysis->labels;
     double thermal_energy;
@@ -51,14 +53,13 @@ static bool conductivity_at_rest(Analysis *analysis, Signal *charge)
     memcpy(squared, charge->room, rows * sizeof *squared);
     analysis_describe_columns(analysis, "time in %s; charge_msd in %s", labels->time, labels->dipole_squared);
     analysis_chart(analysis, "Mean squared charge displacement", labels->time, labels->dipole_squared, 1, 1);
-    /* Charge diffuses along the periodic edges alone. */
-    const double factor =
-        conductivity_factor(analysis->units) * 3 /
-        (md_periodic_edges(&analysis->frames.system->box) * thermo_mean(analysis, "volume") * thermal_energy);
+    const double factor = conductivity_factor(analysis->units) * 3 /
+                          (md_set_size(edges) * thermo_mean(analysis, "volume") * thermal_energy);
     const bool is_still = charge->room[1] == 0;
     Finding *finding = signal_add_coefficient(analysis, charge, factor, "conductivity", labels->conductivity);
     if (!finding)
         return false;
+    finding_remark_on_axes(finding, edges);
     if (is_still)
         snprintf(finding->remark, sizeof finding->remark, "no free charge moves");
     else if (!charge->settled)
@@ -67,15 +68,35 @@ static bool conductivity_at_rest(Analysis *analysis, Signal *charge)
     return true;
 }
 
+/* Charge diffuses along the periodic edges alone, and not along frozen axes. */
+static unsigned conducting_edges(const Analysis *analysis)
+{
+    const MdBox *box = &analysis->frames.system->box;
+    const unsigned periodic = md_edges_with(box, MD_PERIODIC);
+    const unsigned edges = periodic & md_edges_crossed(box, analysis_moving_axes(analysis, true));
+    return edges != 0 ? edges : periodic;
+}
+
 static bool measure_conductivity(Analysis *analysis, Signal *charge)
 {
+    static const double ROUNDING = 1e-6;
     if (md_periodic_edges(&analysis->frames.system->box) == 0)
         return md_fail(analysis->err, MD_BAD_INPUT, "the box has no periodic edge, so no current can go on");
-    double field[3];
-    const double strength = electric_field(analysis, field);
+    const unsigned edges = conducting_edges(analysis);
+    double field[3], basis[3][3];
+    const double whole = electric_field(analysis, field);
+    if (edges != MD_ALL_EDGES) {
+        md_subspace_basis(&analysis->frames.system->box, edges, basis);
+        md_project((const double(*)[3])basis, edges, field, 1);
+        md_project((const double(*)[3])basis, edges, charge->values, charge->length);
+    }
+    const double strength = length3(field);
+    if (strength < ROUNDING * whole)
+        return md_fail(analysis->err, MD_BAD_INPUT, "the field has no part along %s, where a current can go on",
+                       md_set_letters(edges));
     analysis_check_settled(analysis);
     return strength > 0 ? conductivity_in_field(analysis, charge, field, strength)
-                        : conductivity_at_rest(analysis, charge);
+                        : conductivity_at_rest(analysis, charge, edges);
 }
 
 static bool read_matching_thermo(Analysis *analysis, const Columns *flux)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "md/analysis/geometry.h"
+#include "tools/mdtool/dimensions.h"
 #include "tools/mdtool/topology.h"
 #include "tools/mdtool/transport.h"
 
@@ -58,7 +59,7 @@ static bool find_factor(Analysis *analysis, double *factor)
     if (!analysis_read_thermo(analysis, NEEDED) || !find_thermal_energy(analysis, &thermal_energy))
         return false;
     analysis_check_settled(analysis);
-    *factor = 4 * M_PI * md_units(analysis->units)->coulomb / (3 * thermo_mean(analysis, "volume") * thermal_energy);
+    *factor = 4 * M_PI * md_units(analysis->units)->coulomb / (thermo_mean(analysis, "volume") * thermal_energy);
     return true;
 }
 
@@ -75,18 +76,32 @@ static bool is_long_enough(Analysis *analysis, const Signal *dipole, bool *is_en
     return true;
 }
 
+/* Along a frozen axis the dipole changes only by rounding, or with the box. */
+static unsigned fluctuating_axes(const double deviations[3])
+{
+    static const double NEGLIGIBLE = 0.02;
+    const double largest = fmax(deviations[0], fmax(deviations[1], deviations[2]));
+    unsigned axes = 0;
+    for (int axis = 0; axis < 3; axis++)
+        axes |= (unsigned)!(deviations[axis] < NEGLIGIBLE * largest) << axis;
+    return axes;
+}
+
 static bool conclude(Analysis *analysis, Signal *dipole, int64_t first, double factor)
 {
     const double given = setting_real(setting_member(analysis->results->input, "coulomb"), "dielectric");
     const double background = given > 0 ? given : 1;
-    double *squares = dipole->room, hidden = 0;
+    double *squares = dipole->room, hidden = 0, deviations[3];
     for (int axis = 0; axis < 3; axis++) {
         const double *stored = analysis->curve.columns[1 + axis].values + first;
         const MdEstimate mean = md_series_estimate(stored, dipole->length);
+        deviations[axis] = mean.deviation;
         hidden += mean.error * mean.error; /* The mean's own noise is a fluctuation too. */
         for (int64_t k = 0; k < dipole->length; k++)
             squares[k] += pow(dipole->values[axis * dipole->length + k] = stored[k] - mean.mean, 2);
     }
+    const unsigned axes = fluctuating_axes(deviations);
+    factor /= md_set_size(axes);
     const double start = analysis->curve.columns[0].values[first];
     columns_free(&analysis->curve);
     double *running = signal_start_curve(analysis, dipole, dipole->length, "dielectric"), sum = 0;
@@ -102,6 +117,7 @@ static bool conclude(Analysis *analysis, Signal *dipole, int64_t first, double f
         analysis_add_finding(analysis, running[dipole->length - 1],
                              factor * md_series_estimate(squares, dipole->length).error, "", "dielectric");
     finding_add_remark(finding, "from the dipoles in %lld frames", (long long)dipole->length);
+    finding_remark_on_axes(finding, axes);
     if (!is_enough)
         finding_withhold(finding,
                          "the run is too short: it needs 40 frames, and 40 times the dipole's relaxation; run longer");

@@ -9,6 +9,7 @@
 #include "md/model/memory.h"
 #include "md/model/tensor.h"
 #include "tools/mdtool/drift.h"
+#include "tools/mdtool/freedom.h"
 #include "tools/mdtool/topology.h"
 
 enum { MOST_SHORT_LAGS = 63 };
@@ -18,7 +19,9 @@ static const double USUAL_MEGABYTES = 2000;
 /* The sums over some particles. */
 typedef struct {
     MdAverage diffusion;
-    MdAverage bend; /* Its change from the window's first half to the second. */
+    MdAverage bend;      /* Its change from the window's first half to the second. */
+    unsigned directions; /* Those that count for any of them. */
+    bool is_mixed;       /* Some move in fewer. */
     double short_sums[MOST_SHORT_LAGS];
 } Tally;
 
@@ -31,6 +34,7 @@ typedef struct {
     int64_t period; /* Steps in a block of logarithmic frames, or 0. */
     int columns;
     Drift drift;
+    Freedom freedom;
     double centre[3]; /* The vector of the centre of mass in the latest frame, if the drift is removed. */
 
     int64_t length, *even; /* The evenly spaced frames, as places in the list. */
@@ -38,8 +42,9 @@ typedef struct {
     double (*edges)[3][3]; /* Of each of them, and then as many smoothed. */
     int64_t lags;
     MdWindow window;
-    double *sums;   /* [column][lag] */
-    Tally *tallies; /* [column] */
+    double *sums;      /* [column][lag] */
+    double *free_sums; /* The same, of the mean over each particle's free directions. */
+    Tally *tallies;    /* [column] */
 
     /* Lags of 1, 2, 4, ... steps, from the starts of the blocks. */
     int short_lags;
@@ -94,15 +99,16 @@ static bool find_even_frames(Motion *motion)
 /* False if the frame is damaged, which changes the list. */
 static bool read_frame(Motion *motion, int64_t k)
 {
-    Frames *frames = &motion->analysis->frames;
-    const int64_t damaged = frames->damaged;
-    if (!analysis_read_frame(motion->analysis, k) || frames->damaged != damaged)
+    if (!analysis_read_intact_frame(motion->analysis, k))
         return false;
     if (!motion->drift.is_removed)
         return true;
     double mean[3];
     md_mass_weighted_mean(motion->system, NULL, motion->system->count, vectors_of(motion), mean);
     to_own_measure(motion, mean, motion->centre);
+    /* Along a frozen axis, the frozen particles are the frame of reference. */
+    for (int axis = 0; axis < 3; axis++)
+        motion->centre[axis] = md_set_has(motion->freedom.held, axis) ? 0 : motion->centre[axis];
     return true;
 }
 
@@ -135,7 +141,7 @@ static bool read_histories(Motion *motion, int64_t first, int64_t count, double 
 
 static double diffusion_of(const Motion *motion, const double *correlation, MdWindow window)
 {
-    return md_series_transport(motion->kind, correlation, motion->interval, window) / 3;
+    return md_series_transport(motion->kind, correlation, motion->interval, window);
 }
 
 static double bend_of(const Motion *motion, const double *correlation)
@@ -146,25 +152,61 @@ static double bend_of(const Motion *motion, const double *correlation)
            diffusion_of(motion, correlation, (MdWindow){window.first, window.first + half});
 }
 
-static bool correlate_batch(Motion *motion, int64_t first, int64_t count, double *histories)
+/* Leaves a particle's correlation in its first series, and the mean over its free directions in the second. */
+static bool correlate_histories(const Motion *motion, int64_t first, int64_t count, double *histories)
 {
-    const MdSystem *system = motion->system;
+    const Freedom *freedom = &motion->freedom;
     const int64_t length = motion->length;
-    if (!read_histories(motion, first, count, histories) ||
-        !md_correlate(motion->kind, histories, count, 3, length, motion->analysis->err))
+    /* A frozen axis adds nothing to the sum, but a closed one has to be kept apart. */
+    const bool is_apart = freedom->edges != MD_ALL_EDGES;
+    for (int64_t k = 0; is_apart && k < count * length; k++) {
+        double *at = histories + 3 * (k / length) * length + k % length;
+        const double vector[3] = {at[0], at[length], at[2 * length]};
+        for (int row = 0; row < 3; row++)
+            at[row * length] = dot3(freedom->basis[row], vector);
+    }
+    if (!md_correlate(motion->kind, histories, is_apart ? 3 * count : count, is_apart ? 1 : 3, length,
+                      motion->analysis->err))
         return false;
     for (int64_t k = 0; k < count; k++) {
-        const double *correlation = histories + 3 * k * length;
-        const double diffusion = diffusion_of(motion, correlation, motion->window), bend = bend_of(motion, correlation);
-        const int column = 1 + system->species_of[first + k];
-        for (int64_t lag = 0; lag < motion->lags; lag++) {
-            motion->sums[lag] += correlation[lag];
-            motion->sums[column * motion->lags + lag] += correlation[lag];
+        const unsigned directions = freedom->directions[first + k];
+        const double share = directions != 0 ? 1.0 / md_set_size(directions) : 0;
+        for (double *at = histories + 3 * k * length, *end = at + length; at < end; at++) {
+            double all = 0, counted = 0;
+            for (int row = 0; row < (is_apart ? 3 : 1); row++) {
+                all += at[row * length];
+                counted += !is_apart || md_set_has(directions, row) ? at[row * length] : 0;
+            }
+            at[0] = all;
+            at[length] = share * counted;
         }
-        md_average_add(&motion->tallies[0].diffusion, diffusion);
-        md_average_add(&motion->tallies[column].diffusion, diffusion);
-        md_average_add(&motion->tallies[0].bend, bend);
-        md_average_add(&motion->tallies[column].bend, bend);
+    }
+    return true;
+}
+
+static void add_particle(Motion *motion, int column, unsigned directions, const double *correlation)
+{
+    const double *of_free = correlation + motion->length;
+    for (int64_t lag = 0; lag < motion->lags; lag++) {
+        motion->sums[column * motion->lags + lag] += correlation[lag];
+        motion->free_sums[column * motion->lags + lag] += of_free[lag];
+    }
+    Tally *tally = &motion->tallies[column];
+    md_average_add(&tally->diffusion, diffusion_of(motion, of_free, motion->window));
+    md_average_add(&tally->bend, bend_of(motion, of_free));
+    tally->is_mixed |= directions != 0 && tally->directions != 0 && directions != tally->directions;
+    tally->directions |= directions;
+}
+
+static bool correlate_batch(Motion *motion, int64_t first, int64_t count, double *histories)
+{
+    if (!read_histories(motion, first, count, histories) || !correlate_histories(motion, first, count, histories))
+        return false;
+    for (int64_t k = 0; k < count; k++) {
+        const double *correlation = histories + 3 * k * motion->length;
+        const unsigned directions = motion->freedom.directions[first + k];
+        add_particle(motion, 0, directions, correlation);
+        add_particle(motion, 1 + motion->system->species_of[first + k], directions, correlation);
     }
     return true;
 }
@@ -178,7 +220,8 @@ static bool correlate_particles(Motion *motion)
     const int64_t batch =
         (int64_t)fmax(1, fmin((double)particles, bytes / (double)(3 * motion->length * sizeof(double))));
     double *histories = md_allocate(3 * batch * motion->length, sizeof *histories, "the histories", analysis->err);
-    motion->sums = md_allocate(motion->columns * motion->lags, sizeof *motion->sums, motion->name, analysis->err);
+    motion->sums = md_allocate(2 * motion->lags * motion->columns, sizeof *motion->sums, motion->name, analysis->err);
+    motion->free_sums = motion->sums ? motion->sums + motion->columns * motion->lags : NULL;
     motion->edges = md_allocate(2 * motion->length, sizeof *motion->edges, "the boxes", analysis->err);
     motion->tallies = md_allocate(motion->columns, sizeof *motion->tallies, motion->name, analysis->err);
     bool done = histories && motion->sums && motion->edges && motion->tallies;
@@ -236,6 +279,7 @@ static bool measure(Motion *motion)
     motion->lags = analysis_lag_count(motion->analysis, motion->interval, motion->length, motion->length);
     motion->window = (MdWindow){(motion->lags - 1) / 10, (motion->lags - 1) / 2};
     return analysis_fit_window(motion->analysis, motion->interval, motion->length, &motion->window) &&
+           freedom_find(&motion->freedom, motion->analysis, motion->system, motion->even, motion->length) &&
            correlate_particles(motion) && (motion->period == 0 || correlate_within_blocks(motion));
 }
 
@@ -267,10 +311,10 @@ static void judge_diffusion(const Motion *motion, int column, Finding *finding)
 {
     static const double STANDARD_ERRORS = 3, TOLERATED_BEND = 0.15;
     Analysis *analysis = motion->analysis;
-    const double *sums = motion->sums + column * motion->lags;
+    const double *sums = motion->free_sums + column * motion->lags;
     const MdEstimate diffusion = md_average_estimate(&motion->tallies[column].diffusion);
     const MdEstimate bend = md_average_estimate(&motion->tallies[column].bend);
-    const double integral = 3 * diffusion.mean * (double)diffusion.samples / motion->interval;
+    const double integral = diffusion.mean * (double)diffusion.samples / motion->interval;
     if (motion->kind == MD_PRODUCT && md_is_too_coarse(sums, motion->lags, integral))
         finding_withhold(finding, "the frames are too far apart to integrate the vacf; use msd");
     else if (is_confined(motion, sums))
@@ -281,6 +325,17 @@ static void judge_diffusion(const Motion *motion, int column, Finding *finding)
         analysis_doubt(analysis, finding, "the run is too short: it has too few frames to show diffusion; run longer");
     else if (fabs(bend.mean) > TOLERATED_BEND * fabs(diffusion.mean) + STANDARD_ERRORS * bend.error)
         analysis_doubt(analysis, finding, "the run is too short: the motion is not yet diffusive; run longer");
+}
+
+static void remark_on_directions(const Motion *motion, const Tally *tally, Finding *finding)
+{
+    if (isnan(finding->value) || tally->directions == 0)
+        return;
+    finding_remark_on_axes(finding, tally->directions);
+    if (tally->is_mixed)
+        finding_add_remark(finding, "fewer for some particles");
+    if (motion->freedom.edges & md_edges_with(&motion->system->box, MD_REFLECT))
+        finding_add_remark(finding, "the walls lower it");
 }
 
 static bool check_drift(const Motion *motion)
@@ -318,6 +373,7 @@ static bool tabulate(const Motion *motion)
                                  labels->diffusion, "diffusion%s%s", column > 0 ? "_" : "", column > 0 ? name : "");
         analysis_remark_on_window(analysis, finding, motion->interval, motion->window);
         judge_diffusion(motion, column, finding);
+        remark_on_directions(motion, &motion->tallies[column], finding);
     }
     const bool is_msd = motion->kind == MD_SQUARED_DISPLACEMENT;
     const char *unit = is_msd ? labels->area : labels->speed_squared;
@@ -334,6 +390,7 @@ static bool analyze_motion(Analysis *analysis, MdCorrelation kind, const char *n
     const char *spacing = setting_text(settings, "spacing");
     const int64_t period = spacing && strcasecmp(spacing, "log") == 0 ? setting_integer(settings, "every") : 0;
     const bool of_molecules = tool_given(analysis->tool, TAKES(MOLECULES));
+    analysis_find_walls(analysis);
     if (of_molecules && !analysis_find_centres(analysis))
         return false;
     const MdSystem *system = of_molecules ? &analysis->centres : analysis->frames.system;
@@ -346,6 +403,7 @@ static bool analyze_motion(Analysis *analysis, MdCorrelation kind, const char *n
             .analysis = analysis, .system = system, .kind = kind, .name = name, .period = period, .drift = drift};
         motion.columns = 1 + system->species_count;
         const bool done = measure(&motion) && check_drift(&motion) && tabulate(&motion);
+        free(motion.freedom.directions);
         free(motion.even);
         free(motion.edges);
         free(motion.sums);

@@ -7,15 +7,16 @@
 #include "io/structure/atom_roles.h"
 #include "md/analysis/geometry.h"
 #include "md/analysis/rdf.h"
+#include "tools/mdtool/dimensions.h"
 #include "tools/mdtool/topology.h"
 
 enum { RDF_BINS = 200 };
 
 /* About five shells. */
-static double usual_range(const MdSystem *system)
+static double usual_range(const MdSystem *system, unsigned edges)
 {
     static const double SPACINGS = 5;
-    double range = SPACINGS * md_mean_spacing(system);
+    double range = SPACINGS * md_spacing_within(&system->box, edges, system->count);
     for (int edge = 0; edge < 3; edge++)
         if (system->box.boundary[edge] == MD_PERIODIC)
             range = fmin(range, md_face_distance(&system->box, edge) / 2);
@@ -88,8 +89,31 @@ static bool keep_heavy_elements(Analysis *analysis)
     return true;
 }
 
+/* Adds a column to the curve, and one for its errors to `errors`, which follow all the others in the end. */
+static bool add_column(Analysis *analysis, Columns *errors, const char *name)
+{
+    return columns_add(&analysis->curve, analysis->err, "%s", name) &&
+           columns_add(errors, analysis->err, "error_%s", name);
+}
+
+static double *last_column(const Columns *table)
+{
+    return table->columns[table->count - 1].values;
+}
+
+static bool append_errors(Analysis *analysis, const Columns *errors)
+{
+    for (int k = 0; k < errors->count; k++) {
+        double *values = columns_add(&analysis->curve, analysis->err, "%s", errors->columns[k].name);
+        if (!values)
+            return false;
+        memcpy(values, errors->columns[k].values, errors->rows * sizeof *values);
+    }
+    return true;
+}
+
 /* For each ordered pair, the running count as a column if it is wanted, and the count in the first shell. */
-static bool tabulate_coordination(Analysis *analysis, const MdRdf *rdf)
+static bool tabulate_coordination(Analysis *analysis, const MdRdf *rdf, Columns *errors)
 {
     const MdSpecies *species = analysis->frames.system->species;
     const int count = rdf->species_count, wanted = analysis->curve.count;
@@ -98,20 +122,25 @@ static bool tabulate_coordination(Analysis *analysis, const MdRdf *rdf)
         for (int b = 0; b < count; b++) {
             if (is_one_pair && a + b != count - 1)
                 continue;
-            double *running = columns_add(&analysis->curve, analysis->err, "n_%s-%s", species[a].name, species[b].name);
-            if (!running)
+            char name[LABEL_CAPACITY];
+            snprintf(name, sizeof name, "n_%s-%s", species[a].name, species[b].name);
+            if (!add_column(analysis, errors, name))
                 return false;
-            md_rdf_coordination(rdf, a, b, running);
+            double *running = last_column(&analysis->curve), *error = last_column(errors);
+            md_rdf_coordination(rdf, a, b, running, error);
             const int column = is_one_pair ? 1 : 2 + md_species_pair(a, b, count);
             const int end = md_rdf_first_minimum(analysis->curve.columns[column].values, rdf->bins);
             if (end < 0)
                 continue;
-            Finding *finding = analysis_add_finding(analysis, running[end], NAN, "", "coordination_%s-%s",
+            Finding *finding = analysis_add_finding(analysis, running[end], error[end], "", "coordination_%s-%s",
                                                     species[a].name, species[b].name);
-            finding_add_remark(finding, "within %.4g %s", (end + 1) * rdf->range / rdf->bins, analysis->labels->length);
+            finding_add_remark(finding, "within %.4g %s%s", (end + 1) * rdf->range / rdf->bins,
+                               analysis->labels->length, extent_remark(rdf->edges));
         }
-    while (!tool_given(analysis->tool, TAKES(COORDINATION)) && analysis->curve.count > wanted)
+    while (!tool_given(analysis->tool, TAKES(COORDINATION)) && analysis->curve.count > wanted) {
         free(analysis->curve.columns[--analysis->curve.count].values);
+        free(errors->columns[--errors->count].values);
+    }
     return true;
 }
 
@@ -125,65 +154,83 @@ static bool add_distances(Analysis *analysis, const MdRdf *rdf)
 }
 
 /* Its name is that of the pair, unless it has another. */
-static bool add_g(Analysis *analysis, const MdRdf *rdf, int a, int b, const char *name)
+static bool add_g(Analysis *analysis, const MdRdf *rdf, Columns *errors, int a, int b, const char *name)
 {
     const MdSpecies *species = analysis->frames.system->species;
-    double *g = name ? columns_add(&analysis->curve, analysis->err, "%s", name)
-                     : columns_add(&analysis->curve, analysis->err, "%s-%s", species[a].name, species[b].name);
-    if (g)
-        md_rdf_g(rdf, a, b, g);
-    return g != NULL;
-}
-
-static bool tabulate(Analysis *analysis, const MdRdf *rdf)
-{
-    const bool is_one_pair = tool_given(analysis->tool, TAKES(BETWEEN));
-    bool added = is_one_pair ? add_g(analysis, rdf, 0, rdf->species_count - 1, "g")
-                             : add_g(analysis, rdf, MD_ANY_SPECIES, MD_ANY_SPECIES, "g");
-    for (int a = 0; a < rdf->species_count && !is_one_pair; a++)
-        for (int b = a; added && b < rdf->species_count; b++)
-            added = add_g(analysis, rdf, a, b, NULL);
-    const int curves = analysis->curve.count - 1;
-    if (!added || !tabulate_coordination(analysis, rdf))
+    char pair[LABEL_CAPACITY];
+    if (!name)
+        snprintf(pair, sizeof pair, "%s-%s", species[a].name, species[b].name);
+    if (!add_column(analysis, errors, name ? name : pair))
         return false;
-    analysis_describe_columns(analysis, "r in %s; the others are pure numbers", analysis->labels->length);
-    analysis_chart(analysis, "Radial distribution", analysis->labels->length, "", 1, curves);
+    md_rdf_g(rdf, a, b, last_column(&analysis->curve), last_column(errors));
     return true;
 }
 
+static bool chart_with_errors(Analysis *analysis, const Columns *errors, const char *title, int curves)
+{
+    if (!append_errors(analysis, errors))
+        return false;
+    analysis_chart(analysis, title, analysis->labels->length, "", 1, curves);
+    analysis->chart.errors = analysis->curve.columns + analysis->curve.count - errors->count;
+    return true;
+}
+
+static bool tabulate(Analysis *analysis, const MdRdf *rdf, Columns *errors)
+{
+    const bool is_one_pair = tool_given(analysis->tool, TAKES(BETWEEN));
+    bool added = is_one_pair ? add_g(analysis, rdf, errors, 0, rdf->species_count - 1, "g")
+                             : add_g(analysis, rdf, errors, MD_ANY_SPECIES, MD_ANY_SPECIES, "g");
+    for (int a = 0; a < rdf->species_count && !is_one_pair; a++)
+        for (int b = a; added && b < rdf->species_count; b++)
+            added = add_g(analysis, rdf, errors, a, b, NULL);
+    const int curves = analysis->curve.count - 1;
+    if (!added || !tabulate_coordination(analysis, rdf, errors))
+        return false;
+    analysis_describe_columns(analysis, "r in %s%s; the others are pure numbers", analysis->labels->length,
+                              extent_remark(rdf->edges));
+    return chart_with_errors(analysis, errors, "Radial distribution", curves);
+}
+
 /* The commonest element with each of the others. Pairs of two rare ones would be mostly noise. */
-static bool tabulate_solvation(Analysis *analysis, const MdRdf *rdf)
+static bool tabulate_solvation(Analysis *analysis, const MdRdf *rdf, Columns *errors)
 {
     int commonest = 0;
     for (int species = 1; species < rdf->species_count; species++)
         commonest = rdf->population[species] > rdf->population[commonest] ? species : commonest;
     for (int k = 0; k < rdf->species_count; k++)
-        if (!add_g(analysis, rdf, commonest, (commonest + k) % rdf->species_count, NULL))
+        if (!add_g(analysis, rdf, errors, commonest, (commonest + k) % rdf->species_count, NULL))
             return false;
-    analysis_chart(analysis, "Radial distribution, without bonded pairs", analysis->labels->length, "", 1, 1);
+    if (!chart_with_errors(analysis, errors, "Radial distribution, without bonded pairs", 1))
+        return false;
     analysis->chart.y_name = rdf->species_count > 1 ? "g" : analysis->chart.y_name;
     analysis->chart.count = rdf->species_count;
     return true;
 }
 
-static bool measure(Analysis *analysis, bool (*finish)(Analysis *analysis, const MdRdf *rdf))
+static bool measure(Analysis *analysis, bool (*finish)(Analysis *analysis, const MdRdf *rdf, Columns *errors))
 {
-    const MdSystem *system = analysis->frames.system;
+    MdSystem *system = analysis->frames.system;
     const Options *options = analysis->options;
     if (!analysis_keep_species(analysis, MOST_RDF_SPECIES))
         return md_fail(analysis->err, MD_BAD_INPUT, "%s holds no atoms for g(r)", analysis->frames.path);
+    unsigned edges;
+    if (!analysis_find_extent(analysis, &edges))
+        return false;
+    md_reduce_box(&system->box, edges);
     const bool excludes = analysis->molecules.count < system->count && analysis->molecules.count > 0;
     MdExclusions exclusions = {0};
     MdRdf rdf = {0};
     bool done = (!excludes || md_exclusions_find(&exclusions, &analysis->molecules, system->count, analysis->err)) &&
-                md_rdf_start(&rdf, system, options->max > 0 ? options->max : usual_range(system),
+                md_rdf_start(&rdf, system, edges, options->max > 0 ? options->max : usual_range(system, edges),
                              options->bins > 0 ? options->bins : RDF_BINS, analysis->err);
     if (done && excludes)
         md_rdf_exclude(&rdf, system, &exclusions);
     md_molecule_list_free(&analysis->molecules); /* Distances need no whole molecules. */
-    for (int64_t k = 0; done && analysis_next_frame(analysis, "rdf", k); k++)
-        done = md_rdf_add(&rdf, system, analysis->err);
-    done = done && add_distances(analysis, &rdf) && finish(analysis, &rdf);
+    for (int64_t k = 0; done && analysis_next_frame_within(analysis, "rdf", k, edges); k++)
+        done = md_rdf_add(&rdf, system, md_time_block(k, analysis->frames.count), analysis->err);
+    Columns errors = {.rows = rdf.bins};
+    done = done && add_distances(analysis, &rdf) && finish(analysis, &rdf, &errors);
+    columns_free(&errors);
     md_rdf_free(&rdf);
     md_exclusions_free(&exclusions);
     return done;

@@ -8,9 +8,15 @@
 #include "md/analysis/superpose.h"
 #include "md/model/memory.h"
 #include "md/model/molecule_images.h"
+#include "md/model/tensor.h"
 #include "tools/mdtool/topology.h"
 
 enum { FEWEST_ATOMS = 3 };
+
+/* Of an atom's distance from the reference, over a block of frames. */
+typedef struct {
+    double sum[3], squares;
+} Moments;
 
 typedef struct {
     Analysis *analysis;
@@ -19,7 +25,8 @@ typedef struct {
     const char *description;
     int32_t count, *atoms; /* By molecule. */
     double (*points)[3], (*reference)[3];
-    double (*sums)[3], *squares; /* Of each atom's distance from the reference. */
+    Moments (*moments)[MD_TIME_BLOCKS]; /* [atom][block] */
+    double frames[MD_TIME_BLOCKS];
 } Fit;
 
 static int32_t size_around(const Fit *fit, int32_t atom)
@@ -114,19 +121,21 @@ static void gather_points(const Fit *fit)
     }
 }
 
-static double add_frame(const Fit *fit, bool is_first)
+static double add_frame(Fit *fit, int64_t frame)
 {
+    const int block = md_time_block(frame, fit->analysis->frames.count);
+    fit->frames[block]++;
     gather_points(fit);
-    if (is_first) {
+    if (frame == 0) {
         md_centre_points(fit->points, fit->count);
         memcpy(fit->reference, fit->points, fit->count * sizeof *fit->points);
         return 0;
     }
     const double rmsd = md_superpose(fit->points, (const double(*)[3])fit->reference, fit->count);
     for (int32_t k = 0; k < fit->count; k++) {
-        fit->squares[k] += md_squared_distance(fit->points[k], fit->reference[k]);
+        fit->moments[k][block].squares += md_squared_distance(fit->points[k], fit->reference[k]);
         for (int axis = 0; axis < 3; axis++)
-            fit->sums[k][axis] += fit->points[k][axis] - fit->reference[k][axis];
+            fit->moments[k][block].sum[axis] += fit->points[k][axis] - fit->reference[k][axis];
     }
     return rmsd;
 }
@@ -138,6 +147,33 @@ static double residue_of(const Fit *fit, int32_t k)
     return system->names ? system->names[fit->atoms[k]].residue_number : (double)system->id[fit->atoms[k]];
 }
 
+/* Adds each block's sum of squared distances from the atom's mean place over all `frames`. */
+static void add_squares(const Fit *fit, int32_t k, double frames, double squares[MD_TIME_BLOCKS])
+{
+    const Moments *moments = fit->moments[k];
+    double mean[3] = {0};
+    for (int part = 0; part < 3 * MD_TIME_BLOCKS; part++)
+        mean[part % 3] += moments[part / 3].sum[part % 3] / frames;
+    for (int block = 0; block < MD_TIME_BLOCKS; block++)
+        squares[block] +=
+            moments[block].squares - 2 * dot3(mean, moments[block].sum) + fit->frames[block] * dot3(mean, mean);
+}
+
+/* Of the atoms from `first` up to `end`. The error is NAN if a block has no frame. */
+static double fluctuation(const Fit *fit, int32_t first, int32_t end, double frames, double *error)
+{
+    double squares[MD_TIME_BLOCKS] = {0}, variance = 0;
+    for (int32_t k = first; k < end; k++)
+        add_squares(fit, k, frames, squares);
+    for (int block = 0; block < MD_TIME_BLOCKS; block++) {
+        variance += squares[block] / (frames * (end - first));
+        squares[block] = fit->frames[block] > 0 ? squares[block] / (fit->frames[block] * (end - first)) : NAN;
+    }
+    const double rmsf = sqrt(fmax(0, variance));
+    *error = md_series_estimate(squares, MD_TIME_BLOCKS).error / (rmsf > 0 ? 2 * rmsf : 1);
+    return rmsf;
+}
+
 static bool tabulate_residues(const Fit *fit)
 {
     Analysis *analysis = fit->analysis;
@@ -146,19 +182,22 @@ static bool tabulate_residues(const Fit *fit)
     analysis->curve.rows = fit->count;
     double *residue = columns_add(&analysis->curve, analysis->err, "residue");
     double *rmsf = columns_add(&analysis->curve, analysis->err, "rmsf");
-    if (!residue || !rmsf)
+    double *error = columns_add(&analysis->curve, analysis->err, "error_rmsf");
+    if (!residue || !rmsf || !error)
         return false;
     int64_t row = 0;
     for (int32_t first = 0, end; first < fit->count; first = end) {
-        double variance = 0;
-        for (end = first; end < fit->count && residue_of(fit, end) == residue_of(fit, first); end++)
-            variance += (fit->squares[end] - md_squared_distance(fit->sums[end], (double[3]){0}) / frames) / frames;
+        end = first + 1;
+        while (end < fit->count && residue_of(fit, end) == residue_of(fit, first))
+            end++;
         residue[row] = residue_of(fit, first);
-        rmsf[row++] = sqrt(fmax(0, variance) / (end - first));
+        rmsf[row] = fluctuation(fit, first, end, frames, &error[row]);
+        row++;
     }
     analysis->curve.rows = row;
-    analysis_describe_columns(analysis, "residue is a number; rmsf in %s", analysis->labels->length);
+    analysis_describe_columns(analysis, "residue is a number; rmsf and its error in %s", analysis->labels->length);
     analysis_chart(analysis, "Fluctuation by residue", "", analysis->labels->length, 1, 1);
+    analysis->chart.errors = &analysis->curve.columns[2];
     return true;
 }
 
@@ -168,13 +207,12 @@ static bool measure(Fit *fit)
     const UnitLabels *labels = analysis->labels;
     double *rmsd =
         analysis_start_curve_of_frames(analysis) ? columns_add(&analysis->curve, analysis->err, "rmsd") : NULL;
-    if (!rmsd || !(fit->points = md_allocate(3LL * fit->count, sizeof *fit->points, "the fit", analysis->err)) ||
-        !(fit->squares = md_allocate(fit->count, sizeof *fit->squares, "the fit", analysis->err)))
+    if (!rmsd || !(fit->points = md_allocate(2LL * fit->count, sizeof *fit->points, "the fit", analysis->err)) ||
+        !(fit->moments = md_allocate(fit->count, sizeof *fit->moments, "the fit", analysis->err)))
         return false;
     fit->reference = fit->points + fit->count;
-    fit->sums = fit->reference + fit->count;
     for (int64_t frame = 0; analysis_next_frame(analysis, "rmsd", frame); frame++)
-        rmsd[frame] = add_frame(fit, frame == 0);
+        rmsd[frame] = add_frame(fit, frame);
     if (!analysis_end_curve_of_frames(analysis))
         return false;
     const int64_t later = analysis->curve.rows / 2, count = analysis->curve.rows - later;
@@ -205,6 +243,6 @@ bool analyze_rmsd(Analysis *analysis)
     free(roles);
     free(fit.atoms);
     free(fit.points);
-    free(fit.squares);
+    free(fit.moments);
     return done;
 }

@@ -2,11 +2,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "md/analysis/geometry.h"
 #include "md/analysis/profile.h"
 #include "md/analysis/structure_factor.h"
 #include "md/model/memory.h"
-#include "tools/mdtool/analysis.h"
+#include "tools/mdtool/dimensions.h"
 
 enum { SQ_BINS = 150, PROFILE_BINS = 100 };
 
@@ -19,7 +18,7 @@ static int bins_or(const Analysis *analysis, int usual)
 }
 
 /* Shells that hold no wave vector have no row. */
-static bool tabulate_sq(Analysis *analysis, const MdStructureFactor *factor)
+static bool tabulate_sq(Analysis *analysis, const MdStructureFactor *factor, unsigned edges)
 {
     const MdSystem *system = analysis->frames.system;
     Columns *curve = &analysis->curve;
@@ -37,7 +36,8 @@ static bool tabulate_sq(Analysis *analysis, const MdStructureFactor *factor)
             curve->columns[k].values[curve->rows] = sums[MD_SHELL_Q + k] / sums[MD_SHELL_VECTORS];
         curve->rows += sums[MD_SHELL_VECTORS] > 0;
     }
-    analysis_describe_columns(analysis, "q in %s; the others are pure numbers", analysis->labels->wave_number);
+    analysis_describe_columns(analysis, "q in %s%s; the others are pure numbers", analysis->labels->wave_number,
+                              extent_remark(edges));
     analysis_chart(analysis, "Structure factor", analysis->labels->wave_number, "", 1, curve->count - 1);
     return curve->rows > 0 ||
            md_fail(analysis->err, MD_BAD_INPUT, "the box has no wave vector below %g; raise --max", factor->range);
@@ -45,15 +45,18 @@ static bool tabulate_sq(Analysis *analysis, const MdStructureFactor *factor)
 
 bool analyze_sq(Analysis *analysis)
 {
-    if (!analysis_open_frames(analysis, MOST_SQ_SPECIES))
+    unsigned edges;
+    if (!analysis_open_frames(analysis, MOST_SQ_SPECIES) || !analysis_find_extent(analysis, &edges))
         return false;
-    const MdSystem *system = analysis->frames.system;
-    const double range = analysis->options->max > 0 ? analysis->options->max : SQ_PER_SPACING / md_mean_spacing(system);
+    MdSystem *system = analysis->frames.system;
+    md_reduce_box(&system->box, edges);
+    const double spacing = md_spacing_within(&system->box, edges, system->count);
+    const double range = analysis->options->max > 0 ? analysis->options->max : SQ_PER_SPACING / spacing;
     MdStructureFactor factor;
-    bool done = md_structure_factor_start(&factor, system, range, bins_or(analysis, SQ_BINS), analysis->err);
-    for (int64_t k = 0; done && analysis_next_frame(analysis, "sq", k); k++)
+    bool done = md_structure_factor_start(&factor, system, edges, range, bins_or(analysis, SQ_BINS), analysis->err);
+    for (int64_t k = 0; done && analysis_next_frame_within(analysis, "sq", k, edges); k++)
         md_structure_factor_add(&factor, system);
-    done = done && tabulate_sq(analysis, &factor);
+    done = done && tabulate_sq(analysis, &factor, edges);
     md_structure_factor_free(&factor);
     return done;
 }

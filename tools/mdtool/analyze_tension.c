@@ -7,6 +7,7 @@
 #include "md/analysis/profile.h"
 #include "md/model/memory.h"
 #include "md/model/tensor.h"
+#include "tools/mdtool/dimensions.h"
 #include "tools/mdtool/transport.h"
 
 static const char *const NEEDED[] = {"pxx", "pyy", "pzz", "pxy", "pxz", "pyz", "volume", NULL};
@@ -48,11 +49,20 @@ static void fill_tension(const Analysis *analysis, int edge, double *tension)
     }
 }
 
+static bool require_all_axes(Analysis *analysis)
+{
+    const unsigned frozen = MD_ALL_EDGES & ~analysis_moving_axes(analysis, false);
+    return frozen == 0 ||
+           md_fail(analysis->err, MD_BAD_INPUT,
+                   "a surface tension needs the pressure along all three axes, and nothing moves along %s",
+                   md_set_letters(frozen));
+}
+
 bool analyze_tension(Analysis *analysis)
 {
     int edge = analysis->options->axis;
     if (!analysis_read_thermo(analysis, NEEDED) || !analysis_require_rest(analysis) ||
-        !analysis_read_last_frame(analysis) ||
+        !analysis_read_last_frame(analysis) || !require_all_axes(analysis) ||
         (!tool_given(analysis->tool, TAKES(AXIS)) && !find_normal(analysis, &edge)))
         return false;
     double *tension = md_allocate(analysis->table.rows, sizeof *tension, "the tension", analysis->err);

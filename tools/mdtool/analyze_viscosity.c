@@ -6,11 +6,11 @@
 #include "io/report/drives.h"
 #include "md/model/memory.h"
 #include "md/model/tensor.h"
+#include "tools/mdtool/dimensions.h"
 #include "tools/mdtool/transport.h"
 
-enum { OFF_DIAGONAL_COMPONENTS = 3, SHEAR_COMPONENTS = 5 };
-
 static const char *const OFF_DIAGONAL[3] = {"pxy", "pxz", "pyz"};
+static const char *const DIAGONAL[3] = {"pxx", "pyy", "pzz"};
 
 /* A barostat that changes the box's shape relaxes the differences of the diagonal, whose integrals then vanish. */
 static bool frees_shape(const Setting *stage)
@@ -27,17 +27,47 @@ static bool frees_tilts(const Setting *stage)
     return coupling && strcasecmp(coupling, "triclinic") == 0;
 }
 
-/* The five independent parts of the traceless pressure tensor, scaled so that in a fluid all fluctuate alike. */
-static void fill_shear(const Columns *table, int64_t first, Signal *shear)
+/* The axes along which the fluid flows without end. All, if no frame tells. */
+static bool find_axes(Analysis *analysis, unsigned *axes)
 {
+    *axes = MD_ALL_EDGES;
+    MdError *err = analysis->err, unheard = {0};
+    analysis->err = &unheard;
+    const bool has_frame = analysis_read_last_frame(analysis);
+    analysis->err = err;
+    if (!has_frame)
+        return true;
+    const MdBox *box = &analysis->frames.system->box;
+    const unsigned periodic = md_edges_with(box, MD_PERIODIC);
+    for (int axis = 0; axis < 3; axis++)
+        if (md_edges_crossed(box, 1U << axis) & ~periodic)
+            *axes &= ~(1U << axis);
+    *axes &= analysis_moving_axes(analysis, false);
+    return md_set_size(*axes) >= 2 ||
+           md_fail(err, MD_BAD_INPUT, "a viscosity needs two of x, y and z to be periodic and not frozen");
+}
+
+/* The independent parts of the traceless pressure tensor, five in space and two in a plane, scaled so that in a fluid
+ * all fluctuate alike. Those off the diagonal come first. */
+static void fill_shear(const Columns *table, int64_t first, unsigned axes, Signal *shear)
+{
+    static const unsigned PLANES[3] = {3, 5, 6}; /* Of OFF_DIAGONAL. */
     const int64_t length = shear->length;
+    double *part = shear->values;
     for (int k = 0; k < 3; k++)
-        memcpy(shear->values + k * length, columns_find(table, OFF_DIAGONAL[k]) + first, length * sizeof(double));
-    const double *xx = columns_find(table, "pxx") + first, *yy = columns_find(table, "pyy") + first;
+        if ((axes & PLANES[k]) == PLANES[k]) {
+            memcpy(part, columns_find(table, OFF_DIAGONAL[k]) + first, length * sizeof *part);
+            part += length;
+        }
+    if (part == shear->values + shear->components * length)
+        return;
+    const double *one = columns_find(table, DIAGONAL[md_set_has(axes, 0) ? 0 : 2]) + first;
+    const double *other = columns_find(table, DIAGONAL[md_set_has(axes, 1) ? 1 : 2]) + first;
     const double *zz = columns_find(table, "pzz") + first;
-    for (int64_t k = 0; k < length && shear->components == SHEAR_COMPONENTS; k++) {
-        shear->values[3 * length + k] = (xx[k] - yy[k]) / 2;
-        shear->values[4 * length + k] = (xx[k] + yy[k] - 2 * zz[k]) / sqrt(12);
+    for (int64_t k = 0; k < length; k++) {
+        part[k] = (one[k] - other[k]) / 2;
+        if (axes == MD_ALL_EDGES)
+            part[length + k] = (one[k] + other[k] - 2 * zz[k]) / sqrt(12);
     }
 }
 
@@ -47,16 +77,19 @@ static bool viscosity_at_rest(Analysis *analysis)
     if (relaxed)
         return setting_report(setting_member(relaxed, "barostat"), analysis->err,
                               "`triclinic` relaxes the shear stress; measure a viscosity with another coupling");
-    Signal shear = {.kind = MD_PRODUCT,
-                    .components =
-                        analysis_find_stage(analysis, frees_shape) ? OFF_DIAGONAL_COMPONENTS : SHEAR_COMPONENTS};
+    unsigned axes;
+    if (!find_axes(analysis, &axes))
+        return false;
+    const int dimensions = md_set_size(axes),
+              diagonal = analysis_find_stage(analysis, frees_shape) ? 0 : dimensions - 1;
+    Signal shear = {.kind = MD_PRODUCT, .components = dimensions * (dimensions - 1) / 2 + diagonal};
     int64_t first;
     double thermal_energy;
     if (!analysis_require_rest(analysis) || !find_thermal_energy(analysis, &thermal_energy) ||
         !signal_start(analysis, &analysis->table, &shear, &first))
         return false;
     analysis_check_settled(analysis);
-    fill_shear(&analysis->table, first, &shear);
+    fill_shear(&analysis->table, first, axes, &shear);
     const GreenKubo integral = {
         .name = "viscosity",
         .factor = viscosity_factor(analysis->units) * thermo_mean(analysis, "volume") /
@@ -65,9 +98,11 @@ static bool viscosity_at_rest(Analysis *analysis)
         .correlation_unit = analysis->labels->pressure_squared,
         .if_coarse = "the rows are too far apart to follow the stress; lower `output.thermo.every`",
         .if_rising = "the run is too short, or no fluid at rest: the integral has no plateau; run longer"};
-    const bool done = signal_green_kubo(analysis, &shear, &integral) != NULL;
+    Finding *finding = signal_green_kubo(analysis, &shear, &integral);
     free(shear.values);
-    return done;
+    if (finding && !isnan(finding->value))
+        finding_remark_on_axes(finding, axes);
+    return finding != NULL;
 }
 
 /* The stress that opposes the shear, over its rate. */

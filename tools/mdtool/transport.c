@@ -86,15 +86,15 @@ Finding *signal_add_coefficient(Analysis *analysis, const Signal *signal, double
     const double left = signal->lacks_mean ? 1 - (double)(window.first + window.last) / (double)signal->length : 1;
     const double scale = factor / (signal->components * fmax(left, 0.5));
     const double value = scale * md_series_transport(signal->kind, signal->room, signal->interval, window);
-    const int64_t block_length = signal->length / TIME_BLOCKS;
-    double blocks[TIME_BLOCKS], error = NAN;
+    const int64_t block_length = signal->length / MD_TIME_BLOCKS;
+    double blocks[MD_TIME_BLOCKS], error = NAN;
     if (window.last < block_length) {
-        for (int k = 0; k < TIME_BLOCKS; k++) {
+        for (int k = 0; k < MD_TIME_BLOCKS; k++) {
             if (!correlate(analysis, signal, k * block_length, block_length))
                 return NULL;
             blocks[k] = scale * md_series_transport(signal->kind, signal->room, signal->interval, window);
         }
-        error = md_series_estimate(blocks, TIME_BLOCKS).error;
+        error = md_series_estimate(blocks, MD_TIME_BLOCKS).error;
     } else if (tool_given(analysis->tool, TAKES(FIT))) {
         md_fail(analysis->warnings, MD_BAD_INPUT, "the run is too short for an error bar at these lags; run longer");
     }

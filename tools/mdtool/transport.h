@@ -5,8 +5,6 @@
 
 #include "tools/mdtool/analysis.h"
 
-enum { TIME_BLOCKS = 8 };
-
 /* Evenly spaced samples of a quantity with several components. */
 typedef struct {
     MdCorrelation kind;
