@@ -81,13 +81,7 @@ double outputs_host_bytes(const Input *input)
 static bool write_input(const Outputs *outputs, MdError *err)
 {
     const char *path = outputs->folder.path[FILE_INPUT];
-    if (!*path || !leads(outputs))
-        return true;
-    AtomicFile file;
-    if (!atomic_file_open(&file, path, err))
-        return false;
-    fputs(outputs->input->filled_text, file.stream);
-    return atomic_file_commit(&file, err);
+    return !*path || !leads(outputs) || atomic_file_write_text(path, outputs->input->filled_text, err);
 }
 
 static bool begin_trajectory(Outputs *outputs, int64_t last_frame, MdError *warnings, MdError *err)

@@ -146,13 +146,7 @@ static bool fill_from_funcfl(const EamFile *files, PotentialUse use, MdTerm *ter
  * decides. */
 static const char *funcfl_element(const EamFile *file)
 {
-    if (file->atomic_number > 1)
-        return md_element_symbol(file->atomic_number);
-    const char *symbol;
-    for (int number = 1; (symbol = md_element_symbol(number)); number++)
-        if (fabs(md_element_mass(symbol) - file->mass[0]) < 0.05)
-            return symbol;
-    return NULL;
+    return file->atomic_number > 1 ? md_element_symbol(file->atomic_number) : md_element_by_mass(file->mass[0], 0.05);
 }
 
 static bool suits_species(const char *path, const EamFile *file, MdUnitSystem units, const MdSpecies *species,

@@ -19,12 +19,7 @@ static const struct {
 /* A data file's numbered types may tell their elements by mass alone. */
 static const char *element_of(const MdSpecies *species, double daltons)
 {
-    if (md_is_element(md_species_symbol(species)))
-        return md_species_symbol(species);
-    for (int number = 1; md_element_symbol(number); number++)
-        if (fabs(md_element_mass(md_element_symbol(number)) - daltons) < 0.01)
-            return md_element_symbol(number);
-    return NULL;
+    return md_is_element(md_species_symbol(species)) ? md_species_symbol(species) : md_element_by_mass(daltons, 0.01);
 }
 
 /* In Å, and such that neighbours about touch. An ion shrinks with the electrons that it loses. */

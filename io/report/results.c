@@ -17,8 +17,6 @@
 #include "io/text/reader.h"
 #include "io/text/words.h"
 
-enum { LONGEST_INPUT = 1 << 28 };
-
 static const struct {
     const char *name, *setting;
 } FILES[RESULT_COUNT] = {
@@ -26,8 +24,8 @@ static const struct {
     [RESULT_SUMMARY] = {SUMMARY_FILE_NAME, NULL},
     [RESULT_THERMO] = {THERMO_FILE_NAME, NULL},
     [RESULT_FLUX] = {FLUX_FILE_NAME, "output.flux.every"},
-    [RESULT_HEAT_FLUX] = {"heat_flux.csv", "output.heat_flux.every"},
-    [RESULT_PROFILE] = {"profile.csv", "output.profile"},
+    [RESULT_HEAT_FLUX] = {HEAT_FLUX_FILE_NAME, "output.heat_flux.every"},
+    [RESULT_PROFILE] = {PROFILE_FILE_NAME, "output.profile"},
     [RESULT_TRAJECTORY] = {TRAJECTORY_FILE_NAME, "output.trajectory.every"},
     [RESULT_CHECKPOINT] = {CHECKPOINT_FILE_NAME, NULL},
     [RESULT_SWEEP] = {SWEEP_FILE_NAME, NULL},

@@ -2,9 +2,8 @@
 
 #include <stdlib.h>
 
+#include "io/store/file_names.h"
 #include "io/text/reader.h"
-
-enum { LONGEST_INPUT = 1 << 30 };
 
 /* The same on all ranks. */
 typedef struct {

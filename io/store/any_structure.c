@@ -8,6 +8,7 @@
 #include "io/store/identity.h"
 #include "io/store/trajectory_reader.h"
 #include "io/structure/other_formats.h"
+#include "io/text/reader.h"
 
 enum { START_BYTES = 16 };
 
@@ -66,9 +67,8 @@ static bool read_stored(const char *path, StructureOptions options, Structure *s
 bool structure_read(const char *path, StructureOptions options, Structure *structure, MdError *warnings, MdError *err)
 {
     *structure = (Structure){0};
-    struct stat status;
-    if (stat(path, &status) == 0 && S_ISFIFO(status.st_mode))
-        return md_fail(err, MD_BAD_INPUT, "%s is a pipe, which cannot be read twice; save it to a file", path);
+    if (!text_refuse_pipe(path, err))
+        return false;
     char start[START_BYTES] = "";
     read_start(path, start);
     const bool done = structure_is_stored(path) ? read_stored(path, options, structure, warnings, err)

@@ -13,4 +13,6 @@
 #define CHECKPOINT_FILE_NAME "checkpoint.h5"
 #define SWEEP_FILE_NAME "sweep.csv"
 
+enum { LONGEST_INPUT = 1 << 30 }; /* Bytes. */
+
 #endif

@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "io/structure/coordinate_formats.h"
 #include "io/text/columns.h"
@@ -114,9 +113,8 @@ static bool read_text(const char *path, Coordinates *out, MdError *err)
 bool coordinates_read(const char *path, int64_t count, Coordinates *out, MdError *err)
 {
     *out = (Coordinates){.count = count};
-    struct stat status;
-    if (stat(path, &status) == 0 && S_ISFIFO(status.st_mode))
-        return md_fail(err, MD_BAD_INPUT, "%s is a pipe, which cannot be read twice; save it to a file", path);
+    if (!text_refuse_pipe(path, err))
+        return false;
     const bool done = (out->position = md_allocate(count, sizeof *out->position, "positions", err)) &&
                       (netcdf_is_file(path) ? netcdf_restart_read : read_text)(path, out, err);
     if (!done)

@@ -4,11 +4,10 @@
 #include <string.h>
 #include <zlib.h>
 
+#include "io/store/file_names.h"
 #include "io/store/turns.h"
 #include "io/sweep/sweep_folder.h"
 #include "io/text/reader.h"
-
-enum { LONGEST_INPUT = 1 << 30 };
 
 static uint32_t sum_of(const Input *input)
 {

@@ -82,15 +82,6 @@ void sweep_folder_close(SweepFolder *folder)
     free(folder->new_list);
 }
 
-static bool write_text(const char *path, const char *text, MdError *err)
-{
-    AtomicFile file;
-    if (!atomic_file_open(&file, path, err))
-        return false;
-    fputs(text, file.stream);
-    return atomic_file_commit(&file, err);
-}
-
 /* Other files stay, and with them the folder. */
 static bool clear_member(const char *name, MdError *err)
 {
@@ -111,7 +102,7 @@ static bool clear_member(const char *name, MdError *err)
 /* All at once, or a restart would take up the earlier results of members that had not begun. */
 static bool clear(const SweepFolder *folder, const Sweep *sweep, MdError *err)
 {
-    bool cleared = write_text(folder->clearing, "", err) && remove_path(folder->table, err);
+    bool cleared = atomic_file_write_text(folder->clearing, "", err) && remove_path(folder->table, err);
     for (int member = 0; cleared && (member < sweep->member_count || member < folder->earlier_count); member++) {
         char name[PATH_MAX];
         sweep_member_folder(sweep, member, name);
@@ -123,7 +114,7 @@ static bool clear(const SweepFolder *folder, const Sweep *sweep, MdError *err)
 bool sweep_folder_claim(SweepFolder *folder, const Sweep *sweep, bool overwrite, MdError *err)
 {
     return folder_claim(&folder->folder, err) && (!overwrite || clear(folder, sweep, err)) &&
-           write_text(folder->list, folder->new_list, err) && remove_path(folder->clearing, err);
+           atomic_file_write_text(folder->list, folder->new_list, err) && remove_path(folder->clearing, err);
 }
 
 bool sweep_folder_spares(const Sweep *sweep, const Input *input, MdError *err)

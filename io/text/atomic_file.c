@@ -93,3 +93,12 @@ void atomic_file_abandon(AtomicFile *file)
     free(file->aside);
     *file = (AtomicFile){0};
 }
+
+bool atomic_file_write_text(const char *path, const char *text, MdError *err)
+{
+    AtomicFile file;
+    if (!atomic_file_open(&file, path, err))
+        return false;
+    fputs(text, file.stream);
+    return atomic_file_commit(&file, err);
+}

@@ -17,6 +17,8 @@ bool atomic_file_open(AtomicFile *file, const char *path, MdError *err);
 bool atomic_file_commit(AtomicFile *file, MdError *err);
 void atomic_file_abandon(AtomicFile *file);
 
+bool atomic_file_write_text(const char *path, const char *text, MdError *err);
+
 /* Opens the root rank's file. What the other ranks write to theirs is dropped. */
 bool atomic_file_open_at_root(AtomicFile *file, const MdComm *comm, const char *path, MdError *err);
 

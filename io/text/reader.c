@@ -174,3 +174,10 @@ char *text_read_file(const char *path, size_t limit, MdError *err)
     text_close(&reader);
     return text;
 }
+
+bool text_refuse_pipe(const char *path, MdError *err)
+{
+    struct stat status;
+    return stat(path, &status) != 0 || !S_ISFIFO(status.st_mode) ||
+           md_fail(err, MD_BAD_INPUT, "%s is a pipe, which cannot be read twice; save it to a file", path);
+}

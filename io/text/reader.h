@@ -38,6 +38,9 @@ char *text_next_line(TextReader *reader);
 bool text_fail(TextReader *reader, const char *format, ...) __attribute__((format(printf, 2, 3)));
 bool text_fail_at(TextReader *reader, int64_t line, const char *format, ...) __attribute__((format(printf, 3, 4)));
 
+/* For a file that must be read twice. */
+bool text_refuse_pipe(const char *path, MdError *err);
+
 /* The whole file, with '\n' after every line, to be released with free(). NULL if it is longer than `limit` bytes. */
 char *text_read_file(const char *path, size_t limit, MdError *err);
 

@@ -1,5 +1,6 @@
 #include "md/model/elements.h"
 
+#include <math.h>
 #include <string.h>
 
 static const struct {
@@ -73,4 +74,12 @@ bool md_is_element(const char *symbol)
 const char *md_element_symbol(long long atomic_number)
 {
     return atomic_number >= 1 && atomic_number <= ELEMENT_COUNT ? ELEMENTS[atomic_number - 1].symbol : NULL;
+}
+
+const char *md_element_by_mass(double daltons, double within)
+{
+    for (int k = 0; k < ELEMENT_COUNT; k++)
+        if (fabs(ELEMENTS[k].mass - daltons) < within)
+            return ELEMENTS[k].symbol;
+    return NULL;
 }

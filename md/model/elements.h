@@ -22,6 +22,9 @@ double md_covalent_radius(const char *symbol);
 /* NULL if no element has this atomic number. */
 const char *md_element_symbol(long long atomic_number);
 
+/* The first element whose mass is that near to `daltons`; NULL if none is. */
+const char *md_element_by_mass(double daltons, double within);
+
 #ifdef __cplusplus
 }
 #endif

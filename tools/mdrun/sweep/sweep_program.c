@@ -1,22 +1,14 @@
 #include "tools/mdrun/sweep/sweep_program.h"
 
 #include <stdlib.h>
-#include <sys/stat.h>
 
 #include "io/store/turns.h"
 #include "io/sweep/sweep_folder.h"
+#include "io/text/reader.h"
 #include "md/model/memory.h"
 #include "tools/mdrun/binding.h"
 #include "tools/mdrun/signals.h"
 #include "tools/mdrun/sweep/show.h"
-
-static bool can_be_read_again(const char *path, MdError *err)
-{
-    struct stat status;
-    return stat(path, &status) != 0 || !S_ISFIFO(status.st_mode) ||
-           md_fail(err, MD_BAD_INPUT, "%s is a pipe, and a sweep reads its input for each run; save it as a file",
-                   path);
-}
 
 static bool prepare(Members *members)
 {
@@ -26,7 +18,7 @@ static bool prepare(Members *members)
     const Sweep *sweep = &members->sweep;
     if (!sweep_parse(&members->sweep, options->input, options->run.folder, options->sweeps, options->sweep_count,
                      err) ||
-        !can_be_read_again(options->input.path, err) ||
+        !text_refuse_pipe(options->input.path, err) ||
         !(members->plans = md_allocate(sweep->member_count, sizeof(MemberPlan), "a sweep", err)) ||
         !(members->outcomes = md_allocate(sweep->member_count, sizeof(Outcome), "a sweep", err)) ||
         !md_choose_rank_device(program->comm, options->device, &program->device, err))
