@@ -4,7 +4,7 @@
 
 #include "cuda/runtime/sums.cuh"
 
-/* On one processor. A job that names a number takes fewer registers from the kernels beside it. */
+/* Blocks at once on one processor; 0 leaves it to the compiler. More take fewer registers from the kernels beside. */
 template <class Job>
 constexpr int EARLY_BLOCKS = 0;
 

@@ -1,5 +1,5 @@
-/* The kernel behind every force that needs no neighbour list: a thread asks the job for its particle's force sum, and
- * does what the pass asks next. */
+/* The kernel behind a force that needs no neighbour list (see also early_loop.cuh): a thread asks the job for its
+ * particle's force sum, and does what the pass asks next. */
 #ifndef CUDA_FORCES_PARTICLE_LOOP_CUH
 #define CUDA_FORCES_PARTICLE_LOOP_CUH
 

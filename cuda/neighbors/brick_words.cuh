@@ -37,7 +37,7 @@ __device__ inline int words_for(const uint64_t masks[BRICK_WORD])
     return warp_max(max((sum_across(hits, LANES) + LANES * BRICK_WORD - 1) / (LANES * BRICK_WORD), 1));
 }
 
-/* Removes a mask's last hit and returns its turn's offset in the tile; an empty mask gives the dummies'. */
+/* Removes a mask's last hit and returns its deal's offset in the tile; an empty mask gives the dummies'. */
 template <int LANES>
 __device__ inline uint32_t take_chunk(const Candidates<LANES> &candidates, uint64_t &mask)
 {

@@ -11,27 +11,28 @@
 /* A row notes this many chunks without asking how many it has, since a loop would make a warp's threads diverge. */
 constexpr int USUAL_CHUNKS = 3;
 
-/* A thread's column of a table in shared memory. Lanes take the tile's chunks in turn, and note only the turn. That
- * fits a byte, which leaves room for more blocks beside the large tiles of long lists. */
+/* A thread's column of a table in shared memory. The tile's chunks are dealt out to the lanes, one each in a deal, and
+ * a lane notes only the deal. With several lanes that fits a byte, which leaves room for their larger tiles. */
 template <int LANES>
 struct Candidates {
-    using Turn = std::conditional_t<LANES == 1, uint16_t, uint8_t>;
-    static constexpr int ROW_BYTES = BRICK_THREADS * sizeof(Turn),
+    using Deal = std::conditional_t<LANES == 1, uint16_t, uint8_t>;
+    static constexpr int ROW_BYTES = BRICK_THREADS * sizeof(Deal),
                          TABLE_BYTES = (1 + MOST_CHUNKS + USUAL_CHUNKS) * ROW_BYTES;
     static_assert(TABLE_BYTES >= MOST_TILE_POSITIONS * sizeof(int), "fill_tile's scratch");
+    static_assert(MOST_TILE_POSITIONS / BRICK_WORD / LANES <= 1 << 8 * sizeof(Deal));
     char *first;
     int count = 0;
 
     /* The threads that share a bank are of different warps, and so never conflict. */
     __device__ explicit Candidates(char *table)
-        : first(table + ROW_BYTES + threadIdx.x % (ROW_BYTES / 4) * 4 + threadIdx.x / (ROW_BYTES / 4) * sizeof(Turn))
+        : first(table + ROW_BYTES + threadIdx.x % (ROW_BYTES / 4) * 4 + threadIdx.x / (ROW_BYTES / 4) * sizeof(Deal))
     {
         (*this)[-1] = 0; /* The dummies. */
     }
 
-    __device__ Turn &operator[](int k) const
+    __device__ Deal &operator[](int k) const
     {
-        return *reinterpret_cast<Turn *>(first + k * ROW_BYTES);
+        return *reinterpret_cast<Deal *>(first + k * ROW_BYTES);
     }
 };
 
@@ -62,9 +63,9 @@ __device__ inline void find_chunks(const Grid &grid, const Tile &tile, const Pla
 #pragma unroll
         for (int row = 0; row < LANES; row++) {
             const uint32_t span = LANES == 1 ? own : __shfl_sync(WHOLE_WARP, own, row, LANES);
-            const auto turn_from = [&](uint32_t chunk) { return int((chunk + LANES - 1 - lane) / LANES); };
-            next = max(next, turn_from(span & 0xffff));
-            const int fresh = max(turn_from(span >> 16) - next, 0), at = min(candidates.count, MOST_CHUNKS);
+            const auto deal_from = [&](uint32_t chunk) { return int((chunk + LANES - 1 - lane) / LANES); };
+            next = max(next, deal_from(span & 0xffff));
+            const int fresh = max(deal_from(span >> 16) - next, 0), at = min(candidates.count, MOST_CHUNKS);
 #pragma unroll
             for (int k = 0; k < USUAL_CHUNKS; k++)
                 candidates[at + k] = next + k;

@@ -10,7 +10,7 @@ static int expected_words(const Grid &grid)
     return int(std::clamp(std::ceil(entries / (grid.has_bricks ? BRICK_WORD : PLAIN_WORD)), double(WORDS_AHEAD), 1e9));
 }
 
-/* On a card with only 64 kB of shared memory, the build's table of chunks leaves room for fewer. */
+/* On a card with only 64 kB of shared memory, there is room for fewer. */
 int most_tile_positions(const Device &device)
 {
     return device.most_shared_bytes > 65536 ? MOST_TILE_POSITIONS : 3072;

@@ -1,4 +1,4 @@
-/* Finds the particles that have many bonded terms and special pairs. */
+/* Finds the particles that have many angles, torsions and special pairs. */
 #include <vector>
 
 #include "cuda/runtime/gpu.cuh"

@@ -1,4 +1,4 @@
-/* A protein's atom has dozens of bonded terms and special pairs where water's have few, and the pairs wait for the
+/* A protein's atom has dozens of angles, torsions and special pairs where water's have few, and the pairs wait for the
  * slowest thread. So busy particles get blocks of their own, and several lanes each. */
 #ifndef CUDA_PARTICLES_BUSY_CUH
 #define CUDA_PARTICLES_BUSY_CUH

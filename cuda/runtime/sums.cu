@@ -14,7 +14,9 @@ static __global__ void sum_kernel(const __grid_constant__ StepContext c)
 /* For the kernel with the most blocks. */
 void reserve_partial_sums(Gpu &gpu)
 {
-    const int lanes = std::max(gpu.grid.lanes, all_pairs_lanes(gpu.arrays.count));
+    const int fused_lanes =
+        gpu.arrays.count < FEW_PARTICLES ? 2 : 1; /* fused.cu gives a cluster of two four threads. */
+    const int lanes = std::max({gpu.grid.lanes, all_pairs_lanes(gpu.arrays.count), fused_lanes});
     const int64_t threads = int64_t(gpu.arrays.count) * lanes + 3 * PLAIN_THREADS; /* fused.cu pads its kinds. */
     gpu.partials.stride =
         std::max(thread_for_each(threads, PLAIN_THREADS).blocks + gpu.busy.blocks, brick_count(&gpu.grid));

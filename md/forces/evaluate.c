@@ -45,8 +45,10 @@ void queue_forces(MdSimulation *sim, int64_t step, Tally tally, AfterForces afte
         if (!inspected && (inspected = forces[sim->acting[k]].needs.list_passes > 0))
             queue_inspection(sim, step);
         const bool is_followed = k + 1 < sim->acting_count;
+        const bool precedes_special_pairs = is_followed && forces[sim->acting[k + 1]].kind == FORCE_SPECIAL;
         queue_passes(sim, sim->acting[k],
-                     (Pass){step, tally, is_followed ? THEN_STORE : after, .adds = k > 0, .is_followed = is_followed});
+                     (Pass){step, tally, is_followed ? THEN_STORE : after, .adds = k > 0, .is_followed = is_followed,
+                            .precedes_special_pairs = precedes_special_pairs});
     }
 }
 

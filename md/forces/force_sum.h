@@ -67,6 +67,7 @@ typedef struct {
     bool adds;        /* An earlier force has left its sum. */
     int index;        /* Which of a force's passes this is, from 0. */
     bool is_followed; /* By another force. */
+    bool precedes_special_pairs;
 } Pass;
 
 /* Sums over all particles, for thermostats and barostat. */

@@ -86,7 +86,7 @@ TEST(a_large_water_box_has_the_forces_of_a_small_one_and_resumes_exactly)
 }
 
 /* Every other chain has `more_angles`, which reach further along it. */
-static void load_chain_melts(int more_angles, Trial *trials[2])
+static void load_chain_melts(int more_angles, int copies, const char *barostat, Trial *trials[2])
 {
     enum { SIDE = 8 };
     const double spacing = 1.05;
@@ -106,21 +106,21 @@ static void load_chain_melts(int more_angles, Trial *trials[2])
             BLUEPRINT_BONDED(blueprint, MD_ANGLES, 1, id - 2 - angle, id - 1, id);
     }
     blueprint_write(blueprint);
-    for (int k = 0, n = 1; k < 2; k++, n = 3)
+    for (int k = 0, n = 1; k < 2; k++, n = copies)
         trials[k] = trial_load_and_start(
             LJ_SYSTEM "replicate = [%d, %d, %d]; temperature = 1; };" FENE TERM(
                 "angles", "cosine",
                 "k = 1.5;") "pair = { style = \"lj\"; cutoff = 2.5; shift = \"force\"; mix = \"geometric\"; };"
                             "special_bonds = { pair = [0, 0.5, 1]; };"
                             "run = { steps = 50; dt = 0.005; thermostat = { kind = \"langevin\"; temperature = 1; tau "
-                            "= 2; }; };",
-            n, n, n);
+                            "= 2; }; %s };",
+            n, n, n, barostat);
 }
 
 TEST(a_large_chain_melt_has_the_forces_of_a_small_one_and_resumes_exactly)
 {
     Trial *trials[2];
-    load_chain_melts(0, trials);
+    load_chain_melts(0, 3, "", trials);
     check_large_system(trials[0], trials[1]);
 }
 
@@ -128,7 +128,9 @@ TEST(a_large_chain_melt_has_the_forces_of_a_small_one_and_resumes_exactly)
 TEST(particles_with_many_terms_among_others_have_the_same_forces_whether_measured_or_not)
 {
     Trial *trials[2];
-    load_chain_melts(3, trials);
+    load_chain_melts(3, 4,
+                     "barostat = { kind = \"c-rescale\"; pressure = 1; tau = 2; compressibility = 0.02; every = 2; };",
+                     trials);
     check_stops_change_no_bit(trials[1], 3, 4);
     trial_start(trials[1]);
     check_large_system(trials[0], trials[1]);
