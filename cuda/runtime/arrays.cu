@@ -51,7 +51,7 @@ void load_arrays(Gpu &gpu, const Arrays &on_host)
 }
 
 static __global__ void export_slots(Particles p, const __grid_constant__ Integrator integrator, int first, int count,
-                                    int extras, const __grid_constant__ MdState rows)
+                                    int extras, const __grid_constant__ StateRows rows)
 {
     await_previous_kernel();
     const int64_t row = thread_index();
@@ -63,7 +63,7 @@ static __global__ void export_slots(Particles p, const __grid_constant__ Integra
 void read_slots(Gpu &gpu, int64_t step, int extras, MdState *state)
 {
     const Particles p = particles_at(&gpu.arrays, step);
-    MdState rows = {};
+    StateRows rows = {};
     const int64_t part = array_stride(&gpu.arrays) * sizeof(FixedPosition) /
                          (sizeof *rows.particle + sizeof *rows.offset + sizeof *rows.velocity + sizeof *rows.force +
                           sizeof *rows.per_particle);

@@ -191,6 +191,7 @@ class Device
     template <class... Parameters, class... Arguments>
     void launch(void (*kernel)(Parameters...), Shape shape, const Arguments &...arguments)
     {
+        static_assert((((sizeof(Parameters) + 7) / 8 * 8) + ... + 0) <= 4096, "CUDA 12.0 takes no more arguments");
         if (!ok() || shape.blocks == 0)
             return;
         latest_only_reads = false;

@@ -47,8 +47,9 @@ static void read_into(Backend *backend, int64_t step, int extras, MdState *state
     const Cpu *cpu = (const Cpu *)backend;
     const Particles p = particles_at(&cpu->arrays, step);
     memcpy(state->anchor, p.anchor, p.count * sizeof *p.anchor);
+    const StateRows rows = {state->particle, state->offset, state->velocity, state->force, state->per_particle};
     for (int slot = 0; slot < p.count; slot++)
-        export_slot(&p, &cpu->setup->integrator, slot, extras, state, slot);
+        export_slot(&p, &cpu->setup->integrator, slot, extras, &rows, slot);
 }
 
 static bool read_frame(Backend *backend, int64_t step, const FrameJob *job)

@@ -21,9 +21,15 @@ MD_INLINE float particle_virial(const Particles *p, int slot, int component)
     return p->virial[(int64_t)component * p->count + slot];
 }
 
-/* The anchors need no conversion, and are left to the caller. */
-MD_INLINE void export_slot(const Particles *p, const Integrator *integrator, int slot, int extras, const MdState *state,
-                           int row)
+/* As in MdState, which is too large for a kernel's argument. The anchors need no conversion. */
+typedef struct {
+    uint32_t *particle;
+    int32_t (*offset)[3];
+    float (*velocity)[3], (*force)[3], (*per_particle)[7];
+} StateRows;
+
+MD_INLINE void export_slot(const Particles *p, const Integrator *integrator, int slot, int extras,
+                           const StateRows *state, int row)
 {
     state->particle[row] = p->built[slot].particle;
     position_offset(p->position[slot], p->built[slot], state->offset[row]);
