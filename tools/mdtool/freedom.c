@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "md/analysis/geometry.h"
 #include "md/model/memory.h"
@@ -89,7 +90,7 @@ static unsigned free_edges(const Survey *survey, const MdSystem *system, int64_t
 
 bool freedom_find(Freedom *freedom, Analysis *analysis, const MdSystem *system, const int64_t *places, int64_t count)
 {
-    *freedom = (Freedom){.basis = {{1}, {0, 1}, {0, 0, 1}}};
+    *freedom = (Freedom){0};
     Survey survey = {.start = md_allocate(system->count, sizeof *survey.start, "a frame", analysis->err),
                      .axes = md_allocate(system->count, sizeof *survey.axes, "a frame", analysis->err)};
     freedom->directions = survey.axes;
@@ -98,11 +99,13 @@ bool freedom_find(Freedom *freedom, Analysis *analysis, const MdSystem *system, 
     if (!done)
         return false;
     freedom->edges = free_edges(&survey, system, count);
+    double basis[3][3] = {{1}, {0, 1}, {0, 0, 1}};
     if (freedom->edges != MD_ALL_EDGES)
-        md_subspace_basis(&system->box, freedom->edges, freedom->basis);
+        md_subspace_basis(&system->box, freedom->edges, basis);
+    memcpy(freedom->basis, basis, sizeof basis);
     for (int64_t k = 0; k < system->count; k++) {
         freedom->held |= survey.axes[k] != 0 ? MD_ALL_EDGES & ~survey.axes[k] : 0;
-        freedom->directions[k] = freedom->edges & md_rows_along((const double(*)[3])freedom->basis, survey.axes[k]);
+        freedom->directions[k] = freedom->edges & md_rows_along((const double(*)[3])basis, survey.axes[k]);
     }
     return true;
 }
