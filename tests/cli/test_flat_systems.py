@@ -136,10 +136,12 @@ def test_ions_conduct_as_nernst_and_einstein_say(sets, options):
 
 
 def test_only_the_field_within_the_plane_drives_a_current():
-    options = {"frozen": "z", "flat": "z", "charge": 0.01}
-    run_gas(CHARGES, "output.flux.every=10", "field.electric=[100, 0, 200]", **options)
-    assert findings("conductivity")["conductivity"]["value"] == pytest.approx(COUNT * 1e-4 * TAU / SIDE**3, rel=0.05)
-    run_gas(CHARGES, "output.flux.every=10", "field.electric=[0, 0, 200]", **options, steps=200)
+    charge = 1e-5  # These ions have no core, so stronger ones blow up when two meet.
+    options = {"frozen": "z", "flat": "z", "charge": charge}
+    run_gas(CHARGES, "output.flux.every=10", "field.electric=[1e5, 0.0, 2e5]", **options)
+    got = findings("conductivity")["conductivity"]
+    assert got["value"] == pytest.approx(COUNT * charge**2 * TAU / SIDE**3, rel=0.05, abs=0)
+    run_gas(CHARGES, "output.flux.every=10", "field.electric=[0.0, 0.0, 2e5]", **options, steps=200)
     assert "no part along xy" in refusal("conductivity")
 
 
