@@ -9,7 +9,7 @@
 #include "io/report/html.h"
 #include "io/report/looks.h"
 #include "io/structure/atom_roles.h"
-#include "md/analysis/geometry.h"
+#include "md/analysis/subspace.h"
 #include "md/model/memory.h"
 #include "md/model/tensor.h"
 
@@ -49,7 +49,9 @@ static void aim(Canvas *canvas, const MdSystem *system, Look *looks)
     const double extent = fmax(high[0] - low[0], high[1] - low[1]);
     double radius = 0;
     for (Look *look = looks; look < looks + system->species_count; look++) {
-        look->radius = look->radius > 0 ? look->radius : fmin(0.42 * md_mean_spacing(system), extent / 24);
+        look->radius = look->radius > 0
+                           ? look->radius
+                           : fmin(0.42 * md_spacing_within(&system->box, MD_ALL_EDGES, system->count), extent / 24);
         radius = fmax(radius, look->radius);
     }
     for (int axis = 0; axis < 3; axis++)

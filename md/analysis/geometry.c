@@ -49,17 +49,7 @@ void md_wrap_positions(MdSystem *system)
         md_wrap_with(&system->box, system->position[k], system->position[k]);
 }
 
-int md_periodic_edges(const MdBox *box)
-{
-    return (box->boundary[0] == MD_PERIODIC) + (box->boundary[1] == MD_PERIODIC) + (box->boundary[2] == MD_PERIODIC);
-}
-
 const char *md_species_symbol(const MdSpecies *species)
 {
     return md_is_element(species->element) ? species->element : species->name;
-}
-
-double md_mean_spacing(const MdSystem *system)
-{
-    return cbrt(md_box_volume(&system->box) / (double)system->count);
 }

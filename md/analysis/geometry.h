@@ -19,11 +19,6 @@ void md_wrap_with(const MdBox *box, const double guide[3], double position[3]);
 /* Moves every particle into the box along periodic edges. */
 void md_wrap_positions(MdSystem *system);
 
-/* The cube root of the volume per particle. */
-double md_mean_spacing(const MdSystem *system);
-
-int md_periodic_edges(const MdBox *box);
-
 static inline double md_squared_distance(const double a[3], const double b[3])
 {
     return (a[0] - b[0]) * (a[0] - b[0]) + (a[1] - b[1]) * (a[1] - b[1]) + (a[2] - b[2]) * (a[2] - b[2]);

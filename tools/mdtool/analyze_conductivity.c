@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "md/analysis/geometry.h"
+#include "md/analysis/subspace.h"
 #include "md/model/tensor.h"
 #include "tools/mdtool/charge_displacement.h"
 #include "tools/mdtool/dimensions.h"
@@ -80,7 +80,7 @@ static unsigned conducting_edges(const Analysis *analysis)
 static bool measure_conductivity(Analysis *analysis, Signal *charge)
 {
     static const double ROUNDING = 1e-6;
-    if (md_periodic_edges(&analysis->frames.system->box) == 0)
+    if (md_edges_with(&analysis->frames.system->box, MD_PERIODIC) == 0)
         return md_fail(analysis->err, MD_BAD_INPUT, "the box has no periodic edge, so no current can go on");
     const unsigned edges = conducting_edges(analysis);
     double field[3], basis[3][3];

@@ -5,6 +5,7 @@
 
 #include "io/report/drives.h"
 #include "md/analysis/geometry.h"
+#include "md/analysis/subspace.h"
 #include "tools/mdtool/heat_baths.h"
 #include "tools/mdtool/topology.h"
 #include "tools/mdtool/transport.h"
@@ -47,6 +48,7 @@ static void fill_flux(const Columns *table, int64_t first, const int axes[3], Si
 static bool is_fluid_mixture(const MdSystem *centres)
 {
     static const double SPACINGS = 3;
+    const double spacing = md_spacing_within(&centres->box, MD_ALL_EDGES, centres->count);
     for (int edge = 0; edge < 3 && centres->species_count > 1; edge++) {
         double low = INFINITY, high = -INFINITY, fraction[3];
         for (int64_t k = 0; k < centres->count; k++) {
@@ -54,7 +56,7 @@ static bool is_fluid_mixture(const MdSystem *centres)
             low = fmin(low, fraction[edge]);
             high = fmax(high, fraction[edge]);
         }
-        if ((high - low - 1) * md_face_distance(&centres->box, edge) > SPACINGS * md_mean_spacing(centres))
+        if ((high - low - 1) * md_face_distance(&centres->box, edge) > SPACINGS * spacing)
             return true;
     }
     return false;

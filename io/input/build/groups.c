@@ -244,8 +244,7 @@ static bool check_whole_masks(Builder *builder)
            setting_report(file, builder->err,
                           "%s:%lld: `move_mask` or `selective_dynamics` fixes this particle along some axes only, "
                           "which a file cannot do. Fix it along all three (ASE's FixAtoms), or free it in the file and "
-                          "put it in a "
-                          "group with `frozen = \"z\"` or the like",
+                          "put it in a group with `frozen = \"z\"` or the like",
                           file->text, (long long)builder->structure.partly_fixed_line);
 }
 
