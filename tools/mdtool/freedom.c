@@ -99,6 +99,7 @@ bool freedom_find(Freedom *freedom, Analysis *analysis, const MdSystem *system, 
     if (!done)
         return false;
     freedom->edges = free_edges(&survey, system, count);
+    /* Local, as GCC 12 misjudges the size of the member under the sanitizers, and warns. */
     double basis[3][3] = {{1}, {0, 1}, {0, 0, 1}};
     if (freedom->edges != MD_ALL_EDGES)
         md_subspace_basis(&system->box, freedom->edges, basis);
