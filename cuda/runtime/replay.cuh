@@ -12,6 +12,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include "cuda/runtime/spelling.cuh"
+
 class Replay
 {
   public:
@@ -32,8 +34,8 @@ class Replay
     void hold(Work work, const Arguments &...arguments)
     {
         static const char kind_of_work = 0;
-        spell(&kind_of_work);
-        (spell(arguments), ...);
+        spell(key, &kind_of_work);
+        (spell(key, arguments), ...);
         held.emplace_back(std::move(work));
     }
 
@@ -49,15 +51,6 @@ class Replay
     std::vector<std::function<void()>> held;
     std::string key;
     std::unordered_map<std::string, Known> known;
-
-    template <class T>
-    void spell(T value)
-    {
-#if !defined(__CUDA_ARCH__) && !defined(__clang__) /* Stray bytes only make keys differ. */
-        __builtin_clear_padding(&value);
-#endif
-        key.append(reinterpret_cast<const char *>(&value), sizeof value);
-    }
 
     cudaError_t capture(cudaStream_t stream, const std::vector<std::function<void()>> &work, cudaGraphExec_t &graph);
 };

@@ -1,5 +1,12 @@
-# The small dense solvers behind one interface, so that one test holds both to NumPy.
+if(MD_BUILDS_GPU) # It needs no card.
+  add_executable(test_spelling test_spelling.cu)
+  target_link_libraries(test_spelling PRIVATE ${CMOCKA_LIBRARY})
+  target_include_directories(test_spelling PRIVATE ${PROJECT_SOURCE_DIR})
+  set_target_properties(test_spelling PROPERTIES CUDA_STANDARD 17)
+  add_test(NAME test_spelling COMMAND test_spelling)
+endif()
 
+# The small dense solvers behind one interface, so that one test holds both to NumPy.
 function(add_solver device source)
   add_executable(solve_on_${device} ${source})
   target_link_libraries(solve_on_${device} PRIVATE ${ARGN})

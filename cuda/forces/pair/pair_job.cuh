@@ -33,7 +33,8 @@ template <Formula FORMULA, Mixture MIXTURE, Tally TALLIED>
 struct PairJob : ForceJob<TALLIED> {
     static constexpr bool HAS_SPLINES = FORMULA == FORMULA_TABULATED;
     PairTerm term;
-    PairCoeffs few[2][2], own[2];
+    PairCoeffs few[2][2];
+    PairCoeffs own[2] = {}; /* Only the kernel fills these, but stray bytes would keep graphs from recurring. */
 
     PairJob(const Gpu &gpu, const PairTerm &on_host) : term(gpu.view(on_host))
     {
