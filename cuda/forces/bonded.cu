@@ -1,8 +1,8 @@
 /* Bonded forces. */
 #include "cuda/forces/bonded_job.cuh"
 
-/* Only two kernels of a stream run at a time. So that the pairs can be the second, angles and torsions share a kernel
- * with the special pairs, unless their own energy is wanted. */
+/* Only the kernel just before the pairs runs beside them. So angles and torsions share one with the special pairs,
+ * unless their own energy is wanted. */
 void gpu_bonded_pass(Gpu &gpu, const Force &force, Pass pass)
 {
     if (!static_cast<const BondedTable *>(force.data)->first)

@@ -1,4 +1,4 @@
-/* The kernel behind a force that reads only positions, and so may run beside the kernels before and after it. */
+/* The kernel behind a force that reads only positions, and so may run beside the kernel after it. */
 #ifndef CUDA_FORCES_EARLY_LOOP_CUH
 #define CUDA_FORCES_EARLY_LOOP_CUH
 
@@ -11,15 +11,11 @@ constexpr int EARLY_BLOCKS = 0;
 /* The job gets a slot and a lane. The first lane finishes the particle. */
 template <class Job>
 __global__ void __launch_bounds__(PLAIN_THREADS, blocks_at_once(PLAIN_THREADS, EARLY_BLOCKS<Job>))
-    early_loop(const __grid_constant__ Job job, const __grid_constant__ StepContext c, BusyParticles busy,
-               bool begins_early)
+    early_loop(const __grid_constant__ Job job, const __grid_constant__ StepContext c, BusyParticles busy)
 {
-    if (begins_early)
-        allow_next_kernel();
-    else
-        await_previous_kernel();
+    await_previous_kernel();
     if (block_is_halted(c))
-        return await_previous_kernel_alone();
+        return;
     const Particles &p = c.particles;
     const bool serves_busy = blockIdx.x < busy.blocks;
     const int lanes = serves_busy ? 1 << busy.lane_bits : 1, lane = threadIdx.x & (lanes - 1);
@@ -28,9 +24,6 @@ __global__ void __launch_bounds__(PLAIN_THREADS, blocks_at_once(PLAIN_THREADS, E
     const bool exists =
         serves_busy ? index < busy.count : index < p.count && !(busy.count > 0 && busy.is_busy[p.built[slot].particle]);
     const ForceSum force_sum = exists || serves_busy ? job(c, slot, lane, lanes) : zero_force_sum();
-    /* The next kernel waits only for this one. */
-    if (c.pass.adds || c.pass.after != THEN_STORE || blockIdx.x == 0)
-        await_previous_kernel_alone();
     float sums[USUAL_SUMS] = {};
     if (exists && lane == 0)
         finish_particle(&p, c.control, &c.integrator, &c.pass, c.pass.tally, slot, force_sum, sums);
@@ -41,8 +34,7 @@ template <class Job>
 void launch_early_loop(Gpu &gpu, const Job &job, Pass pass, BusyParticles busy = {})
 {
     const Shape shape = {busy.blocks + thread_for_each(gpu.arrays.count, PLAIN_THREADS).blocks, PLAIN_THREADS, 0};
-    gpu.device.launch(early_loop<Job>, shape, job, step_context(gpu, pass, shape.blocks), busy,
-                      gpu.device.latest_only_reads);
+    gpu.device.launch(early_loop<Job>, shape, job, step_context(gpu, pass, shape.blocks), busy);
     gpu.device.latest_only_reads = pass.is_followed;
 }
 

@@ -63,14 +63,15 @@ class Batch
     template <Members N>
     __device__ void solve(ConstraintProblem problem, Vec4 *velocities) const
     {
+        const int first = threadIdx.x % CLUSTERS;
         FixedPosition position[N];
         Vec4 velocity[N];
         int place[N];
         Constraint sides[3];
 #pragma unroll
         for (int k = 0; k < N; k++) {
-            position[k] = shared.position[k * CLUSTERS + threadIdx.x];
-            velocity[k] = velocities[k * CLUSTERS + threadIdx.x];
+            position[k] = shared.position[first + k * CLUSTERS];
+            velocity[k] = velocities[first + k * CLUSTERS];
             place[k] = k;
         }
 #pragma unroll
@@ -85,7 +86,23 @@ class Batch
             constrain_star(&p, c.step.control, &c.images, sides, members - 1, &pass, c.clusters.tolerance, cluster);
 #pragma unroll
         for (int k = 0; k < N; k++)
-            velocities[k * CLUSTERS + threadIdx.x] = velocity[k];
+            velocities[first + k * CLUSTERS] = velocity[k];
+    }
+
+    /* A team is CLUSTERS threads, one for each cluster. */
+    __device__ void solve_by(int team, ConstraintProblem problem, Vec4 *velocities) const
+    {
+        const bool takes_part = threadIdx.x / CLUSTERS == team && members > 0;
+        if (takes_part && kind == WATER)
+            solve<WATER>(problem, velocities);
+        if (takes_part && HAS_STARS && kind == STAR)
+            solve<STAR>(problem, velocities);
+    }
+
+    __device__ static void meet()
+    {
+        if (ROUNDS < STAR) /* Otherwise a thread's particles are its own cluster's. */
+            __syncthreads();
     }
 
   public:
@@ -135,14 +152,18 @@ class Batch
 
     __device__ void constrain(ConstraintProblem problem, Vec4 *velocities) const
     {
-        if (ROUNDS < STAR) /* Otherwise a thread's particles are its own cluster's. */
-            __syncthreads();
-        if (threadIdx.x < CLUSTERS && members > 0 && kind == WATER)
-            solve<WATER>(problem, velocities);
-        if (threadIdx.x < CLUSTERS && members > 0 && HAS_STARS && kind == STAR)
-            solve<STAR>(problem, velocities);
-        if (ROUNDS < STAR)
-            __syncthreads();
+        meet();
+        solve_by(0, problem, velocities);
+        meet();
+    }
+
+    /* Neither needs the other's result, so a second team takes the noise if there is one. */
+    __device__ void constrain_noise_and_drift() const
+    {
+        meet();
+        solve_by(CLUSTERS < PLAIN_THREADS, SOLVE_VELOCITIES, shared.spare);
+        solve_by(0, SOLVE_POSITIONS, shared.velocity);
+        meet();
     }
 };
 
@@ -199,8 +220,7 @@ static __global__ void __launch_bounds__(PLAIN_THREADS)
         store_noise(one, s.control, halves.step, 0,
                     kick_and_draw(one, s.control, &s.integrator, &coupling, bath, halves, 0));
     });
-    batch.constrain(SOLVE_VELOCITIES, shared.spare);
-    batch.constrain(SOLVE_POSITIONS, shared.velocity);
+    batch.constrain_noise_and_drift();
     Heat heat;
     batch.for_each_particle([&](const Particles *one, int slot) {
         heat.add(thermostat_of(one, &s.integrator, 0),
