@@ -13,6 +13,11 @@ static double triple(const double a[3], const double b[3], const double c[3])
     return dot3(a, cross);
 }
 
+bool md_all_periodic(const MdBoundary boundary[3])
+{
+    return boundary[0] == MD_PERIODIC && boundary[1] == MD_PERIODIC && boundary[2] == MD_PERIODIC;
+}
+
 double md_box_volume(const MdBox *box)
 {
     return fabs(triple(box->edge[0], box->edge[1], box->edge[2]));

@@ -2,6 +2,8 @@
 #ifndef MD_MODEL_BOX_H
 #define MD_MODEL_BOX_H
 
+#include <stdbool.h>
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -17,6 +19,7 @@ typedef struct {
     MdBoundary boundary[3];
 } MdBox;
 
+bool md_all_periodic(const MdBoundary boundary[3]);
 double md_box_volume(const MdBox *box);
 
 /* The same box with a along x, b in the xy plane and a positive diagonal. A vector v becomes `rotation` v, which

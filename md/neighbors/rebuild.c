@@ -34,8 +34,7 @@ LayoutRequest layout_request(const MdSimulation *sim, const double edge[3][3])
 
 static bool find_bounds(MdSimulation *sim, int64_t step, const Sorting *sorting, Bounds *bounds, MdError *err)
 {
-    const MdBoundary *boundary = sim->frame.boundary;
-    if (sim->total == 0 || (boundary[0] == MD_PERIODIC && boundary[1] == MD_PERIODIC && boundary[2] == MD_PERIODIC))
+    if (sim->total == 0 || md_all_periodic(sim->frame.boundary))
         return true;
     sim->backend->ops->find_bounds(sim->backend, step, sorting, bounds);
     return md_comm_combine(comm_of(sim), MD_LEAST, bounds->low, 3, err) &&

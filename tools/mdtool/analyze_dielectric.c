@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "md/analysis/subspace.h"
 #include "tools/mdtool/dimensions.h"
 #include "tools/mdtool/topology.h"
 #include "tools/mdtool/transport.h"
@@ -17,7 +16,7 @@ static bool check_conditions(Analysis *analysis)
     if (!method ||
         (strcasecmp(method, "pme") != 0 && strcasecmp(method, "ewald") != 0 && strcasecmp(method, "dsf") != 0))
         return md_fail(analysis->err, MD_BAD_INPUT, "a permittivity needs `coulomb.method` to be pme, ewald or dsf");
-    if (setting_member(coulomb, "slab") || md_edges_with(&system->box, MD_PERIODIC) != MD_ALL_EDGES)
+    if (setting_member(coulomb, "slab") || !md_all_periodic(system->box.boundary))
         return md_fail(analysis->err, MD_BAD_INPUT, "a permittivity needs three periodic edges, and no `coulomb.slab`");
     if (electric_field(analysis, (double[3]){0}) > 0)
         return setting_report(setting_member(input, "field"), analysis->err,

@@ -13,7 +13,7 @@ static void check_box(Builder *builder, const Setting *setting)
     /* The margin is for a turned box whose edges were rounded to a few digits. */
     if (fabs(edge[1][0]) > 1e-7 * edge[1][1] || hypot(edge[2][0], edge[2][1]) > 1e-7 * edge[2][2])
         setting_report(setting, builder->err, "the box is tilted; use one whose edges meet at right angles");
-    if (box->boundary[0] != MD_PERIODIC || box->boundary[1] != MD_PERIODIC || box->boundary[2] != MD_PERIODIC)
+    if (!md_all_periodic(box->boundary))
         setting_report(setting, builder->err, "needs three periodic axes; set system.boundary = \"periodic\"");
 }
 

@@ -222,7 +222,7 @@ static bool build_term(Builder *builder, Setting *setting, MdTerm *term)
     if (!read_switch(builder, setting, term))
         return false;
     const MdBoundary *boundary = builder->model->system.box.boundary;
-    if (term->tail && (boundary[0] != MD_PERIODIC || boundary[1] != MD_PERIODIC || boundary[2] != MD_PERIODIC))
+    if (term->tail && !md_all_periodic(boundary))
         setting_report(setting_member(setting, "tail"), builder->warnings,
                        "tail corrections assume a uniform fluid, but the box is not periodic");
     if (term->style == MD_STYLE_EXPRESSION &&
