@@ -1,8 +1,8 @@
 /* Bonded forces. */
 #include "cuda/forces/bonded_job.cuh"
 
-/* Only the kernel just before the pairs runs beside them. So angles and torsions share one with the special pairs,
- * unless their own energy is wanted. */
+/* Of the forces before the pairs, only the last runs beside them. So angles and torsions share a kernel with the
+ * special pairs, unless their own energy is wanted. */
 void gpu_bonded_pass(Gpu &gpu, const Force &force, Pass pass)
 {
     if (!static_cast<const BondedTable *>(force.data)->first)

@@ -113,7 +113,7 @@ class Device
     size_t peak_bytes = 0;
     size_t most_shared_bytes = 0; /* That a block may ask for at its launch. */
     bool replays = false;
-    /* Set after a launch whose kernel moves no particle: a force's kernel may then begin beside it. */
+    /* Set after a launch whose kernel moves no particle: one that reads the lists may then begin beside it. */
     bool latest_only_reads = false;
     Replay replay;
 

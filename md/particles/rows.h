@@ -32,8 +32,7 @@ typedef struct {
 static inline RowLayout rows_from(ArrayId first, const ArrayTable *table, const Arrays *arrays, int64_t step,
                                   ArrayId what)
 {
-    RowLayout layout;
-    layout.count = layout.bytes = 0;
+    RowLayout layout = {0};
     for (ArrayId id = first; id < table->count; id++)
         if (what == WHOLE_PARTICLES ? (table->spec[id].flags & SORTED) != 0 : id == what) {
             const int k = layout.count++;

@@ -1,6 +1,11 @@
 /* NEP's two passes, and the room that they need. */
 #include "cuda/forces/nep/nep.cuh"
 
+struct KeptScratch {
+    NepScratch scratch;
+    int64_t build; /* Of the lists. Among the kernels' arguments, it would keep graphs from recurring. */
+};
+
 static void reserve_scratch(Gpu &gpu, const Nep &nep, NepScratch &s)
 {
     const char *what = "NEP";
@@ -23,8 +28,8 @@ void gpu_nep_pass(Gpu &gpu, const Force &force, Pass pass)
 {
     const Nep nep = gpu.data_of<Nep>(force);
     Neighborhood neighborhood = neighborhood_of(gpu, particles_at(&gpu.arrays, pass.step).position);
-    NepScratch &scratch = gpu.scratch<NepScratch>(force);
-    if (std::exchange(scratch.build, gpu.builds) != gpu.builds) {
+    auto &[scratch, build] = gpu.scratch<KeptScratch>(force);
+    if (std::exchange(build, gpu.builds) != gpu.builds) {
         neighborhood.begins_early = false;
         index_lists(gpu, nep, neighborhood, scratch);
         reserve_scratch(gpu, nep, scratch);

@@ -40,9 +40,8 @@ struct __align__(8) NeighborCounts
     unsigned has_zbl : 1;
 };
 
-/* Arrays by word are laid out as the lists are. */
+/* The first four follow each build of the lists. Arrays by word are laid out as the lists are. */
 struct NepScratch {
-    int64_t build;    /* Of the lists that the next four go with. */
     int *slot_at;     /* [place]; -1 for padding. */
     int *element_at;  /* [place / NEP_THREADS]; -1 if the block is all padding. */
     int *place_of;    /* [slot] */

@@ -157,7 +157,7 @@ class Batch
         meet();
     }
 
-    /* Neither needs the other's result, so a second team takes the noise if there is one. */
+    /* Neither needs the other's result, so a second team, if the block has one, takes the noise. */
     __device__ void constrain_noise_and_drift() const
     {
         meet();
