@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from harness import (
+    DEVICE,
     FOREVER,
     assert_same_results,
     call,
@@ -166,7 +167,8 @@ def test_a_restart_finishes_the_sweep(how):
             process.send_signal(how)
             assert process.wait() == (75 if how == signal.SIGTERM else -how)
     assert column("status") == ["75"] * 3 and column("potential") == [""] * 3
-    longer = [f"run.steps={int(thermo('out/1')['step'][-1]) + 100}"]
+    furthest = max(step for table in Path("out").glob("*/thermo.csv") for step in thermo(table.parent)["step"])
+    longer = [f"run.steps={int(furthest) + 100}"]
     sweep(SEEDS, more=["--restart"], sets=longer)
     sweep(SEEDS, out="whole", sets=longer)
     assert_same_sweeps("out", "whole")
@@ -228,7 +230,8 @@ def test_runs_do_not_start_from_an_input_that_was_edited_meanwhile():
 
 def test_few_open_files_mean_fewer_runs_at_once():
     words = command(*options(f"seed={list(range(1, 17))}"), "--threads", 16, sets=["run.steps=20"])
-    call(words, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (40, 40)))
+    limit = 40 if DEVICE == "cpu" else 90  # The GPU's driver takes dozens.
+    call(words, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (limit, limit)))
     assert column("status") == ["0"] * 16
 
 
